@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Unit and command-line tests. Every suite leaves a TAP file in $(RESULTS) for `make test` to add up.
+
+RESULTS := $(BUILD)/results
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/asan/%.o,$(UNIT_SOURCES) $(CORE_SOURCES))
+TEST_CPPFLAGS := -I. -pthread -DBUILD_DIR='"$(BUILD)"'
+
+TOOL_SOURCES := $(wildcard tests/tools/*.c)
+TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o)
+TOOLS := $(TOOL_SOURCES:tests/tools/%.c=$(BUILD)/tools/%)
+
+include $(wildcard tests/unit/*.mk)
+
+.PHONY: unit cli tools
+.SECONDARY: $(TOOL_OBJECTS)
+
+$(BUILD)/asan/%.o: %.c $(BUILD)/compile.flags | $(GENERATED)
+	$(call show,CC-SAN,$<)
+	$(Q)$(CC) $(ALL_CFLAGS) $(TEST_CPPFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/unit.flags: FORCE
+	$(call remember,$(LDFLAGS) $(UNIT_OBJECTS) $(ALL_LIBS))
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/unit.flags
+	$(call show,LD)
+	$(Q)$(CC) $(SANITIZE) -pthread $(LDFLAGS) -o $@ $(UNIT_OBJECTS) $(ALL_LIBS) -lcriterion
+
+# GLib's slice allocator would hide its objects from ASan. A leak is found as the test's process
+# exits, when Criterion looks only for a crash: hence abort_on_error.
+unit: $(BUILD)/unit-tests $(UNIT_FIXTURES) ## unit tests under ASan and UBSan; FILTER='suite/*'
+	@mkdir -p $(RESULTS)
+	$(Q)G_SLICE=always-malloc G_DEBUG=fatal-criticals ASAN_OPTIONS=abort_on_error=1 \
+		UBSAN_OPTIONS=print_stacktrace=1 $< --jobs $(JOBS) --tap=$(RESULTS)/unit.tap \
+		$(if $(FILTER),--filter '$(FILTER)')
+
+$(BUILD)/tools/%: $(BUILD)/obj/tests/tools/%.o $(CORE_SOURCES:%.c=$(BUILD)/obj/%.o)
+	$(call show,LD)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+
+tools: $(TOOLS)
+
+cli: user tools $(UNIT_FIXTURES) ## command-line tests; CASES='name ...'
+	@tests/cli/run.sh $(CASES)
+
+-include $(UNIT_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d)
