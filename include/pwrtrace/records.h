@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a lane holds: blocks of records, each a whole number of little-endian 64-bit words.
+ * The first word of a record is
+ *
+ *	bits  0..7	type
+ *	bits  8..31	nanoseconds since the previous record of the lane
+ *	bits 32..63	argument
+ *
+ * The type gives the length, so a reader can skip types that it does not know.
+ */
+#ifndef PWRTRACE_RECORDS_H
+#define PWRTRACE_RECORDS_H
+
+#include <linux/types.h>
+
+#define PWR_DELTA_MAX 0xffffffU
+#define PWR_REC_TWO_WORDS 0x80 /* types from here on have two words */
+#define PWR_REC_SIZED 0xc0 /* and from here on, the argument's low 16 bits count the words */
+
+/* Most arguments are a 24-bit id below 8 bits of flags. */
+#define PWR_ID_BITS 24
+#define PWR_ID_MASK ((1U << PWR_ID_BITS) - 1)
+
+enum pwr_record_type {
+	PWR_REC_PAD = 0, /* the rest of this block is unused */
+	PWR_REC_IDLE_ENTER = 1, /* id: the state's index */
+	PWR_REC_IDLE_EXIT = 2,
+	PWR_REC_IRQ_ENTER = 3, /* id: the interrupt, named by the last PWR_REC_IRQ_NAME */
+	PWR_REC_IRQ_EXIT = 4, /* id: 1 if the handler owned the interrupt */
+	PWR_REC_VECTOR_ENTER = 5, /* id: enum pwr_vector */
+	PWR_REC_VECTOR_EXIT = 6,
+	PWR_REC_SOFTIRQ_ENTER = 7, /* id: the kernel's softirq number */
+	PWR_REC_SOFTIRQ_EXIT = 8,
+	PWR_REC_SWITCH = 9, /* id: the next thread; flags: enum pwr_left_state */
+	PWR_REC_WAKING = 10, /* id: the thread being woken */
+	PWR_REC_WAKE_POLLING = 11, /* id: an idle CPU that this one woke without an IPI */
+	PWR_REC_TIMER_ARM = 12, /* id: site */
+	PWR_REC_TIMER_CANCEL = 13, /* id: site */
+	PWR_REC_TIMER_EXPIRE = 14, /* id: site; flags: PWR_EXPIRE_* */
+	PWR_REC_TIMER_OWNER = 15, /* id: a better site for the timer that is expiring */
+	PWR_REC_TIMER_DONE = 16, /* the callback returned */
+	PWR_REC_TIMER_DEADLINE = 17, /* signed ns from this interrupt's first expiry to the next */
+	PWR_REC_TICK_STOP = 18, /* id: the kernel's TICK_DEP_MASK_*; flags: 1 if it stopped */
+	PWR_REC_CPU_ONLINE = 19,
+	PWR_REC_CPU_OFFLINE = 20,
+	PWR_REC_SUSPEND = 21,
+	PWR_REC_RESUME = 22,
+	PWR_REC_SELF = 23, /* pwrtrace raised the interrupt that is running */
+
+	PWR_REC_TIME = 0x80, /* second word: the time, when the delta would not fit */
+	PWR_REC_FREQUENCY = 0x81, /* id: the CPU that changed; second word: kHz */
+
+	PWR_REC_BLOCK = 0xc0,
+	PWR_REC_TASK = 0xc1,
+	PWR_REC_IRQ_NAME = 0xc2,
+	PWR_REC_SAMPLE = 0xc3,
+	PWR_REC_MARKER = 0xc4,
+	PWR_REC_SITE = 0xc5,
+};
+
+/* Interrupts that have no device handler. */
+enum pwr_vector {
+	PWR_VECTOR_LOCAL_TIMER,
+	PWR_VECTOR_RESCHEDULE,
+	PWR_VECTOR_CALL_FUNCTION,
+	PWR_VECTOR_CALL_FUNCTION_SINGLE,
+	PWR_VECTOR_IRQ_WORK,
+	PWR_VECTOR_TIMER_BROADCAST,
+	PWR_VECTOR_OTHER_IPI,
+	PWR_VECTOR_PLATFORM,
+	PWR_VECTOR_THERMAL,
+	PWR_VECTOR_THRESHOLD,
+	PWR_VECTOR_DEFERRED_ERROR,
+	PWR_VECTOR_APIC_ERROR,
+	PWR_VECTOR_SPURIOUS,
+	PWR_NR_VECTORS,
+};
+
+/* The state in which a thread left the CPU. */
+enum pwr_left_state {
+	PWR_LEFT_RUNNABLE,
+	PWR_LEFT_SLEEPING,
+	PWR_LEFT_BLOCKED, /* uninterruptible */
+	PWR_LEFT_STOPPED,
+	PWR_LEFT_DEAD,
+};
+
+#define PWR_EXPIRE_EARLY 0x1 /* before its hard expiry: it rode on its slack */
+#define PWR_EXPIRE_DEFERRABLE 0x2
+#define PWR_EXPIRE_WHEEL 0x4
+
+#define PWR_COMM_LEN 16
+
+struct pwr_task_id {
+	__u32 tid;
+	__u32 pid;
+	char comm[PWR_COMM_LEN]; /* not always terminated */
+};
+
+#define PWR_CPU_ACTIVE (-1)
+#define PWR_CPU_UNKNOWN (-2)
+
+/* Opens every block, with the state before its first record, so that a block decodes alone. */
+struct pwr_block_record {
+	__u64 header;
+	__u64 time_ns; /* CLOCK_BOOTTIME */
+	__u64 lost; /* records that this lane has dropped so far */
+	__u32 sequence;
+	__s32 idle_state; /* an index, PWR_CPU_ACTIVE or PWR_CPU_UNKNOWN */
+	struct pwr_task_id running;
+};
+
+#define PWR_TASK_NEW 0x1 /* just forked: any earlier thread with this tid is another one */
+
+/* Names a thread before its first switch in a block, and when it is forked or renamed. */
+struct pwr_task_record {
+	__u64 header; /* flags: PWR_TASK_* */
+	struct pwr_task_id task;
+};
+
+struct pwr_irq_name_record {
+	__u64 header;
+	__u32 irq;
+	char name[44]; /* terminated */
+};
+
+#define PWR_SAMPLE_IDLE 0x1 /* taken in the idle loop itself */
+#define PWR_SAMPLE_THROTTLED 0x2 /* the kernel stopped the counter after this sample */
+#define PWR_SAMPLE_MAX_FRAMES 128
+
+struct pwr_sample_record {
+	__u64 header; /* flags: PWR_SAMPLE_* */
+	__u64 advance; /* of the counter since its last sample; nanoseconds for the tick */
+	__u32 tid;
+	__u32 pid;
+	__u16 counter; /* index into pwr_config.counters */
+	__u16 nr_kernel;
+	__u16 nr_user;
+	__u16 reserved;
+	__u64 frames[]; /* kernel then user, innermost first; each part starts with its exact IP */
+};
+
+#define PWR_MARKER_MAX 1024
+
+struct pwr_marker_record {
+	__u64 header;
+	char text[]; /* terminated; written by the running thread */
+};
+
+/* A site's id is a slot below a generation. Id 0 gathers what no table had room for. */
+#define PWR_SITE_SLOT_BITS 12
+#define PWR_SITE_SLOTS (1U << PWR_SITE_SLOT_BITS)
+#define PWR_SITE_SLOT(id) ((id) & (PWR_SITE_SLOTS - 1))
+#define PWR_SITE_OTHER 0
+
+enum pwr_timer_kind {
+	PWR_KIND_HRTIMER,
+	PWR_KIND_WHEEL,
+	PWR_KIND_WORK,
+	PWR_KIND_SLEEP,
+	PWR_KIND_TIMERFD,
+	PWR_KIND_POSIX,
+	PWR_KIND_ITIMER,
+	PWR_KIND_TICK,
+	PWR_NR_KINDS,
+};
+
+#define PWR_SITE_UNSEEN 0x01 /* armed before the capture, or dropped from the timer map */
+#define PWR_SITE_CROWDED 0x02 /* no stack: a table was full, or new sites came too fast */
+#define PWR_SITE_USER 0x04 /* armed for a user thread, in the system call given */
+#define PWR_SITE_COMPAT 0x08 /* that thread is 32-bit */
+#define PWR_SITE_IN_IRQ 0x10 /* armed in an interrupt, so on behalf of no thread */
+#define PWR_SITE_DEFERRABLE 0x20
+#define PWR_SITE_ON_WHEEL 0x40
+
+#define PWR_SITE_KERNEL_FRAMES 24
+#define PWR_SITE_USER_WORDS 8
+#define PWR_SITE_USER_REGS 33
+#define PWR_SITE_STACK_WORDS 940
+
+/* Says what a site's id means. Only the sites lane has these; a record may end after kernel[]. */
+struct pwr_site_record {
+	__u64 header;
+	__u32 id;
+	__u8 kind;
+	__u8 flags;
+	__u8 nr_kernel;
+	__u8 nr_kernel_checked; /* frames beyond these are those of the first arming only */
+	__u64 callback; /* the real one: for delayed work, the work function */
+	struct pwr_task_id task; /* zero where no thread is known */
+	__s32 syscall; /* or -1 */
+	__u16 nr_user_checked;
+	__u16 nr_stack_words;
+	__u64 slack_ns;
+	__u64 kernel[PWR_SITE_KERNEL_FRAMES]; /* return addresses, innermost first */
+
+	__u64 user_checked[PWR_SITE_USER_WORDS]; /* return addresses that every arming had */
+	__u64 regs[PWR_SITE_USER_REGS]; /* by DWARF number; the IP is 16 on x86-64, 32 on arm64 */
+	__u64 stack[]; /* from the user stack pointer up */
+};
+
+static inline __u64 pwr_record_header(__u32 type, __u32 delta, __u32 arg)
+{
+	return type | delta << 8 | (__u64)arg << 32;
+}
+
+static inline __u32 pwr_record_words(__u64 header)
+{
+	__u8 type = header & 0xff;
+
+	if (type < PWR_REC_TWO_WORDS)
+		return 1;
+	return type < PWR_REC_SIZED ? 2 : (header >> 32) & 0xffff;
+}
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Types and errors that every part of the reader uses. */
+#ifndef PWR_BASE_BASE_H
+#define PWR_BASE_BASE_H
+
+#include <glib.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+/* The ABI's own types, so that one printf format fits both. */
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;
+typedef __s32 s32;
+typedef __s64 s64;
+
+#define NSEC_PER_USEC 1000ULL
+#define NSEC_PER_MSEC 1000000ULL
+#define NSEC_PER_SEC 1000000000ULL
+
+#define PWRREAD_VERSION "0.1.0"
+
+/* Sets *error, whose message names the cause and the way out, and returns false. */
+bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same, with ": " and errno's text appended; errno becomes the error's code. */
+bool fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Notes are sentences for the user about how far the figures hold. Repeats are dropped. */
+GPtrArray *notes_new(void);
+void note(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void notes_append(GPtrArray *notes, const GPtrArray *more);
+
+#endif

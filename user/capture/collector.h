@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A collector adds something of the live machine to a capture, beside the module's rings. */
+#ifndef PWR_CAPTURE_COLLECTOR_H
+#define PWR_CAPTURE_COLLECTOR_H
+
+#include "base/settings.h"
+#include "symbols/symbols.h"
+
+struct waiter;
+
+/* What collectors see of the capture. */
+struct capture_context {
+	const struct settings *settings;
+	struct pwr_info info;
+	struct pwr_config config; /* prepare() may change this and the header */
+	struct trace_header header;
+	struct waiter *waiter;
+	GPtrArray *warnings; /* notes for the terminal, which the result does not need */
+	s64 clock_offset_ns; /* see capture_now() */
+};
+
+/* The time on the rings' clock: CLOCK_BOOTTIME, outside any time namespace. */
+u64 capture_now(const struct capture_context *context);
+
+/* Makes the capture drain whenever fd is readable. The collector's drain() must clear that. */
+void capture_watch(struct capture_context *context, int fd);
+void capture_unwatch(struct capture_context *context, int fd);
+
+/*
+ * Every hook but prepare and release may be NULL. A capture drains at a watermark, when a watched
+ * file is readable, and at least every ten seconds. One capture may write many results, as the
+ * live view and the flight recorder do: each gets describe(), then any number of drain() calls.
+ */
+struct collector {
+	/* Before the module starts. Fails only for what the user asked for; else it notes why. */
+	bool (*prepare)(struct capture_context *context, void **state, GError **error);
+	/* Just after the module has started. */
+	void (*start)(void *state, struct capture_context *context);
+	/* Writes what a new result needs first, such as facts and the state up to now. */
+	void (*describe)(void *state, struct capture_context *context, struct writer *writer);
+	/* Takes in what is new, and writes it unless writer is NULL: a later describe() then will. */
+	void (*drain)(void *state, struct capture_context *context, struct writer *writer);
+	/* Just before the module stops. One more drain follows. */
+	void (*stop)(void *state, struct capture_context *context);
+	/* Nothing from before time_ns will be described again, so it can be freed. */
+	void (*forget)(void *state, u64 time_ns);
+	/* Before a result's addresses are named. */
+	void (*help_symbols)(void *state, struct symbols *symbols);
+	/* Restores whatever it changed. Runs if prepare() has run, even if that failed. */
+	void (*release)(void *state);
+};
+
+DECLARE_REGISTRY(collectors);
+#define DEFINE_COLLECTOR(collector) REGISTER(collectors, collector)
+
+#endif

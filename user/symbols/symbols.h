@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Addresses to names. The result's own names come first; what it lacks is looked for in binaries
+ * whose build ID matches. A name is right or absent, never guessed.
+ */
+#ifndef PWR_SYMBOLS_SYMBOLS_H
+#define PWR_SYMBOLS_SYMBOLS_H
+
+#include "trace/result.h"
+#include "trace/writer.h"
+
+struct image;
+
+/* Strings are interned. Equal places give the same location, which lives as long as symbols. */
+struct location {
+	/* The function with a symbol, never one inlined into it; "0x..." if it has no name. */
+	const char *function;
+	const char *module; /* "kernel", a module's name, or the last part of a binary's path */
+	const char *why_unnamed; /* NULL if it has a name */
+	u64 offset; /* from the start of the function */
+	const char *file; /* NULL without debug information */
+	u32 line;
+	const char *const *inlined; /* functions inlined here, innermost first; NULL-ended or NULL */
+	bool in_kernel;
+	bool in_libc; /* the C library or its like, even when linked statically */
+	const struct image *image;
+	u64 image_address;
+};
+
+/* Names a kernel address as PWR_IOC_SYMBOL does. */
+typedef bool (*kernel_namer)(void *context, struct pwr_symbol *symbol);
+
+typedef struct symbols symbols_t;
+
+/* result may be NULL, to name kernel addresses with a namer alone; sysroot may be NULL. */
+struct symbols *symbols_open(const struct result *result, const char *sysroot, GError **error);
+void symbols_close(struct symbols *symbols);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(symbols_t, symbols_close)
+
+/* Asks namer about every kernel address, in preference to the result's names. */
+void symbols_use_namer(struct symbols *symbols, kernel_namer namer, void *context);
+
+/* Never NULL. A return address is looked up as the call before it. */
+const struct location *symbols_kernel(struct symbols *symbols, u64 address, u64 time_ns,
+				      bool is_return);
+const struct location *symbols_user(struct symbols *symbols, u32 pid, u64 address, u64 time_ns,
+				    bool is_return);
+
+/* Fills in site->user from site->snapshot, which it frees. Does nothing without a snapshot. */
+void symbols_unwind(struct symbols *symbols, struct site *site);
+
+/* Writes what was looked up since the last call, so that the result needs no binary. */
+void symbols_save(struct symbols *symbols, struct writer *writer);
+/* Whether symbols_save() writes chunks of this type; finishing a result replaces those. */
+bool symbols_saves_chunk(u32 type);
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The machine that was traced, and what was recorded of it. */
+#ifndef PWR_TRACE_HEADER_H
+#define PWR_TRACE_HEADER_H
+
+#include <pwrtrace/device.h>
+
+#include "base/cursor.h"
+
+/* Families of events. What a trace does not have is unknown, never zero. */
+#define TRACE_HAS_IDLE 0x001
+#define TRACE_HAS_SWITCH 0x002
+#define TRACE_HAS_WAKING 0x004
+#define TRACE_HAS_IRQ 0x008
+#define TRACE_HAS_IRQ_EXIT 0x010
+#define TRACE_HAS_VECTOR 0x020
+#define TRACE_HAS_TIMER_EXPIRE 0x040
+#define TRACE_HAS_TIMER_DONE 0x080
+#define TRACE_HAS_TIMER_ARM 0x100
+#define TRACE_HAS_TIMER_CANCEL 0x200
+#define TRACE_HAS_TICK_STOP 0x400
+#define TRACE_HAS_FREQUENCY 0x800
+#define TRACE_HAS_MARKER 0x1000
+/* What every capture has. */
+#define TRACE_HAS_CORE 0x7ff
+
+#define MAX_IDLE_STATES 16
+
+struct idle_state_info {
+	const char *name; /* NULL if the state is not described */
+	u64 exit_latency_ns;
+	u64 target_residency_ns;
+	bool polling;
+	bool disabled;
+};
+
+struct cpu_info {
+	bool present;
+	bool online; /* at the start */
+	s32 core; /* or -1 */
+	s32 package; /* or -1 */
+	u32 nr_states; /* 0 without a cpuidle driver */
+	struct idle_state_info states[MAX_IDLE_STATES];
+};
+
+enum sample_source {
+	SAMPLE_PMU,
+	SAMPLE_TICK, /* biased: it misses work that starts and ends between ticks */
+	SAMPLE_CLOCK,
+};
+
+struct counter_info {
+	const char *name;
+	u8 source; /* enum sample_source */
+	u64 period; /* 0 if it varies */
+};
+
+/* Strings are interned. */
+struct trace_header {
+	u64 start_ns;
+	u32 has; /* TRACE_HAS_* */
+	u32 reader_pid; /* whose doings are `self`; 0 for an import */
+	const char *arch; /* as uname gives it, or "" */
+	const char *kernel_release;
+	u32 nr_cpus; /* the highest CPU, plus one */
+	struct cpu_info *cpus;
+	u32 nr_counters;
+	struct counter_info counters[PWR_MAX_COUNTERS];
+};
+
+/* Every CPU starts absent, with no topology. */
+void trace_header_init(struct trace_header *header, u32 nr_cpus);
+void trace_header_clear(struct trace_header *header);
+void trace_header_encode(const struct trace_header *header, GByteArray *out);
+bool trace_header_decode(struct trace_header *header, struct cursor *in);
+
+#endif

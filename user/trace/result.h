@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An open .pwr file: everything but its events, which trace/merge.h streams. */
+#ifndef PWR_TRACE_RESULT_H
+#define PWR_TRACE_RESULT_H
+
+#include "trace/chunk.h"
+#include "trace/header.h"
+#include "trace/site.h"
+
+struct fact {
+	const char *key;
+	const char *value;
+};
+
+struct lane_index {
+	GArray *chunks; /* of struct chunk_ref, in order; NULL if there are none */
+	u64 lost;
+};
+
+typedef struct result {
+	char *path;
+	int fd;
+	u64 file_bytes;
+	struct trace_header header;
+	u64 end_ns;
+	bool cut_short; /* and a note says so */
+	u64 lost_records;
+	GArray *facts; /* of struct fact; interned */
+	GPtrArray *notes;
+	GHashTable *sites; /* id -> struct site */
+	GHashTable *totals; /* id -> struct pwr_site_counts; empty unless they cover the result */
+	struct lane_index *lanes; /* see result_lane() */
+	GArray *other_chunks; /* of struct chunk_ref: all but HEAD, RING, SITE, END and prog */
+} result_t;
+
+struct result *result_open(const char *path, GError **error);
+/* Reads a duplicate of fd. path is for messages. */
+struct result *result_open_fd(int fd, const char *path, GError **error);
+void result_close(struct result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(result_t, result_close)
+
+static inline struct lane_index *result_lane(const struct result *result, u32 cpu, u32 lane)
+{
+	return &result->lanes[(size_t)cpu * PWR_NR_LANES + lane];
+}
+
+/* The value of a platform fact, or NULL. */
+const char *result_fact(const struct result *result, const char *key);
+
+/*
+ * Calls parse on the payload of each chunk of an optional type, in order. The part of the reader
+ * that owns the type defines it. A parser returns false for a malformed payload.
+ */
+typedef bool (*chunk_parser)(void *context, struct cursor *payload);
+bool result_read_chunks(const struct result *result, u32 type, chunk_parser parse, void *context,
+			GError **error);
+
+#endif
