@@ -99,6 +99,17 @@ record_result() {
 	echo "$line$details"
 }
 
+# require_results SUITE NAME...: a test whose runner died in the background has failed.
+require_results() {
+	local suite=$1 name
+
+	shift
+	for name; do
+		sed -E 's/^(not )?ok - //; s/ # SKIP.*//' "$BUILD/results/$suite.tap" |
+			grep -xF "$name" >/dev/null || record_result "$suite" "$name" 1 /dev/null
+	done
+}
+
 # summarise SUITE...: prints the totals; fails if a test did, or if none ran.
 summarise() {
 	local suites=("${@/%/.tap}")

@@ -9,20 +9,19 @@ set -euo pipefail
 
 TIME_LIMIT=300
 
-# run_test FILE FUNCTION
+# run_test FILE FUNCTION NAME
 run_test() {
-	local name dir status=0
+	local dir status=0
 
-	name=$(basename "$1" .test.sh)/${2#test_}
 	dir=$(mktemp -d -p "$scratch")
 	# shellcheck disable=SC2016 # The inner shell expands these.
 	env -C "$dir" timeout -v "$TIME_LIMIT" bash -euo pipefail -c \
 		'. "$ROOT/tests/cli/lib.sh"; . "$0"; "$1"' "$1" "$2" </dev/null >"$dir.log" 2>&1 ||
 		status=$?
-	record_result cli "$name" "$status" "$dir.log"
+	record_result cli "$3" "$status" "$dir.log"
 }
 
-files=()
+files=() names=()
 for name; do
 	files+=("$ROOT/tests/cli/$(basename "$name" .test.sh).test.sh")
 done
@@ -38,8 +37,10 @@ for file in "${files[@]}"; do
 	[ ${#functions[@]} -gt 0 ] || die "$file defines no test_* function"
 	for function in "${functions[@]}"; do
 		limit_jobs "$JOBS"
-		run_test "$file" "$function" &
+		names+=("$(basename "$file" .test.sh)/${function#test_}")
+		run_test "$file" "$function" "${names[-1]}" &
 	done
 done
 wait
+require_results cli "${names[@]}"
 summarise cli

@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Targets that boot guests.
+
+CI_KERNELS := x86-6.1 x86-6.12 arm64-6.1
+
+.PHONY: guest-test test-all-kernels demo bench
+
+guest-test: user ## guest tests; CASES='name ...', KERNELS='x86-6.1 ...'
+	@tests/guest/run.sh '$(or $(KERNELS),$(CI_KERNELS))' $(CASES)
+
+test-all-kernels: deps ## guest tests on the newest kernel too
+	@$(MAKE) $(PARALLEL) guest-test KERNELS='$(CI_KERNELS) x86-7.3'
+
+demo: ## boot a guest, start a timer storm there and print the summary
+	@scripts/deps.sh build guest
+	@scripts/guest.sh --virtual-time tests/guest/demo.sh
+
+bench: ## benchmarks; BENCH=name, TRACERS='name ...', WORKLOADS='name ...'
+	@scripts/deps.sh build guest bench
+	@$(MAKE) $(PARALLEL) user tools
+	@set -e; for bench in $(or $(BENCH:%=tests/bench/%.bench.sh),tests/bench/*.bench.sh); do \
+		$$bench; \
+	done

@@ -1,0 +1,134 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Usage: run.sh 'KERNEL...' [CASE...]
+# Runs tests/guest/cases/CASE.sh (default: all) on those of the kernels that each asks for.
+# Cases with equal machine settings share a boot.
+set -euo pipefail
+shopt -s nullglob
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/../../scripts/lib.sh"
+
+CASES=$ROOT/tests/guest/cases
+RUNS=$BUILD/guest/runs
+
+# Prints a case's header as lines of `KEY VALUE`.
+header() {
+	sed -En -e '/^(#|$)/!q' -e 's/^# (virtual-time|icount|host-root|alone) *$/\1/p' \
+		-e 's/^# (kernels|cpus|append|qemu|timeout): *(.*[^ ]) *$/\1 \2/p' "$CASES/$1.sh"
+}
+
+# runs_on CASE KERNEL
+runs_on() {
+	local wanted word
+
+	wanted=$(header "$1" | sed -n 's/^kernels //p')
+	for word in $wanted; do
+		[[ $word =~ ^(x86|arm64)-[0-9.]+(-rt)?$ ]] || die "$1: '$word' is no kernel"
+	done
+	[[ " $wanted " != *' x86-6.12 '* ]] || wanted+=' x86-7.3 x86-6.12-rt'
+	[[ $2 == x86-* ]] || ! grep -qx host-root <(header "$1") || return 1
+	[[ -z $wanted || " $wanted " == *" $2 "* ]]
+}
+
+# Prints what must be equal for cases to share a boot.
+machine_of() {
+	header "$1" | sed -E -e '/^(kernels|timeout) /d' -e "s/^alone/alone $1/" | sort |
+		awk '/^icount$/ { icount = 1 } /^cpus / { cpus = 1 } { print }
+		     END { if (!cpus) print "cpus", icount ? 1 : 2 }' | sort
+}
+
+# check_on_host KERNEL CASE RUN
+check_on_host() {
+	# shellcheck disable=SC2016 # The inner shell expands these.
+	env -C "$3/share/$2/out" KERNEL="$1" SYSROOT="$3/root" PATH="$BUILD:$PATH" \
+		timeout -v 300 bash -euo pipefail -c '. "$ROOT/tests/cli/lib.sh"; . "$0"' \
+		"$CASES/$2.host.sh" </dev/null
+}
+
+# judge KERNEL CASE RUN
+judge() {
+	local dir=$3/share/$2 status
+
+	if [ ! -s "$dir/status" ]; then
+		record_result guest "$1/$2" 1 "$3.log"
+		return
+	fi
+	status=$(cat "$dir/status")
+	if [ "$status" -eq 0 ] && [ -e "$CASES/$2.host.sh" ]; then
+		check_on_host "$@" >>"$dir/log" 2>&1 || status=$?
+	fi
+	record_result guest "$1/$2" "$status" "$dir/log"
+}
+
+# boot KERNEL CASE...
+boot() {
+	local kernel=$1 run=$RUNS/$1.$2 options=() scripts=() key value name limit
+
+	shift
+	while read -r key value; do
+		[ "$key" = alone ] || options+=("--$key" ${value:+"$value"})
+	done < <(machine_of "$1")
+	for name; do
+		scripts+=("$CASES/$name.sh")
+	done
+	limit=$(for name; do header "$name"; done |
+		awk -v most=120 '$1 == "timeout" && $2 > most { most = $2 } END { print most }')
+
+	rm -rf "$run"
+	"$ROOT/scripts/guest.sh" --kernel "$kernel" --root "$scratch/$kernel" --keep "$run" \
+		--timeout "$limit" "${options[@]}" "${scripts[@]}" >/dev/null 2>"$run.log" || true
+	for name; do
+		judge "$kernel" "$name" "$run"
+	done
+	[ -s "$run/share/.verdict" ] || record_result guest "$kernel/(the boot of $1)" 1 "$run.log"
+	rm -rf "$run/root"
+}
+
+# test_kernel KERNEL: starts its boots in the background.
+test_kernel() {
+	local -A boots=()
+	local name machine status=0
+
+	for name in "${cases[@]}"; do
+		if runs_on "$name" "$1"; then
+			boots[$(machine_of "$name")]+=" $name"
+		fi
+	done
+	[ ${#boots[@]} -gt 0 ] || return 0
+
+	"$ROOT/scripts/guest-root.sh" "$1" "$scratch/$1" >"$RUNS/$1.log" 2>&1 || status=1
+	record_result guest "$1/(builds without warnings)" "$status" "$RUNS/$1.log"
+	[ "$status" -eq 0 ] || return 0
+
+	for machine in "${!boots[@]}"; do
+		limit_jobs 2
+		# shellcheck disable=SC2086 # A list.
+		boot "$1" ${boots[$machine]} &
+		for name in ${boots[$machine]}; do
+			expected+=("$1/$name")
+		done
+	done
+}
+
+[ $# -ge 1 ] || die "$(usage)"
+read -ra kernels <<<"$1"
+shift
+[ $# -gt 0 ] || set -- "$CASES"/*.sh
+cases=() expected=()
+for name; do
+	[[ $name != *.host.sh ]] || continue
+	cases+=("$(basename "$name" .sh)")
+	[ -f "$CASES/${cases[-1]}.sh" ] || die "no such case: $CASES/${cases[-1]}.sh"
+done
+
+export ROOT BUILD
+make_scratch
+mkdir -p "$RUNS"
+start_suite guest
+for kernel in "${kernels[@]}"; do
+	test_kernel "$kernel"
+done
+wait
+require_results guest "${expected[@]}"
+summarise guest
