@@ -47,3 +47,16 @@ cli: user tools $(UNIT_FIXTURES) ## command-line tests; CASES='name ...'
 	@tests/cli/run.sh $(CASES)
 
 -include $(UNIT_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d)
+
+.PHONY: deps test test-fresh
+
+deps: ## install the Debian packages that building and testing need
+	@scripts/deps.sh build static cross guest test lint
+	@scripts/sysroot.sh arm64 static >/dev/null
+
+test: deps ## everything: lint, unit, command-line and guest tests
+	@scripts/test.sh
+
+test-fresh: ## `make demo` and `make test` in a new Debian 12 root; AS=user goes through sudo
+	@scripts/deps.sh fresh
+	@scripts/test-fresh.sh $(or $(AS),root) $(or $(TARGETS),demo test)
