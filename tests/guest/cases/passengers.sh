@@ -1,0 +1,18 @@
+# shellcheck shell=sh
+# SPDX-License-Identifier: GPL-2.0
+# virtual-time
+#
+# Only what ended the sleep is charged: not a deferrable timer, nor one that rode on its slack,
+# nor the IPI that carried a wake-up from another CPU.
+
+# shellcheck source=tests/guest/programs/workloads.sh
+. workloads.sh
+load pwrtrace
+load testidle
+load culprit
+
+capture riders 'start_timers 10000 front
+	start_timers 20000 passenger deferrable
+	sleep 2
+	stop_timers'
+capture remote 'culprit pipe 5000 200 waker'

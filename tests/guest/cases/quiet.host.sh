@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tests/guest/cases/lib.host.sh
+. "$ROOT/tests/guest/cases/lib.host.sh"
+
+untraced=$(idle_rise untraced '.*' '.*' entries)
+traced=$(idle_rise traced '.*' '.*' entries)
+between "wake-ups a second added ($traced against $untraced in 30 s)" \
+	"$(calculate "($traced - $untraced) / 30")" -1e9 1
+
+open_view idle wakeups
+between "self, on an idle machine" "$(total count '.reason == "self"')" 0 32
+open_view idle storms
+equal "storms on an idle machine" "$(values pattern)" ""
+
+open_view drained wakeups
+between "self, while draining" "$(total count '.reason == "self"')" 2 1e9
+equal "the reader's wake-ups under another reason" \
+	"$(total count '.reason != "self" and ("\(.owner) \(.object)" | test("pwrread|iou-"))')" 0

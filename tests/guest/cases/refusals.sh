@@ -1,0 +1,48 @@
+# shellcheck shell=sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# Each way in which a capture cannot start exits 2, names the cause and the way out, and leaves an
+# earlier result alone.
+
+# shellcheck source=tests/guest/programs/workloads.sh
+. workloads.sh
+
+refused() {
+	expect_error "$@"
+	cat stderr
+	cmp result.pwr earlier || fail "a failed capture changed the earlier result"
+}
+
+load pwrtrace
+expect_eq "$(stat -c %a /dev/pwrtrace)" 600 "the mode of the device"
+pwrread record -d 0.2 -o result.pwr
+expect_eq "$(stat -c %a result.pwr)" 600 "the mode of a result"
+cp result.pwr earlier
+
+refused 'root|sudo|CAP_SYS_ADMIN' as_user pwrread record -d 0.2 -o result.pwr
+chmod 666 /dev/pwrtrace
+refused 'root|sudo|CAP_SYS_ADMIN' as_user pwrread record -d 0.2 -o result.pwr
+refused 'ABI|version' misuse newer pwrread record -d 0.2 -o result.pwr
+expect_stderr '[Bb]uild|[Ll]oad|[Ii]nstall'
+refused 'no-such-command' pwrread record -o result.pwr -- no-such-command
+refused 'buffer' pwrread record -d 0.2 --buffer 1024G -o result.pwr
+refused 'no/such/folder' pwrread record -d 0.2 -o no/such/folder/result.pwr
+
+start_reader /out/first.pwr
+refused "pwrread.*$reader|$reader.*pwrread" pwrread record -d 0.2 -o result.pwr
+if rmmod pwrtrace 2>/dev/null; then
+	fail "the module unloaded under a reader"
+fi
+on_cpu1 culprit nanosleep 1000 50 undisturbed
+stop_reader
+
+unload pwrtrace
+refused 'insmod|modprobe' pwrread -d 0.2 -o result.pwr
+
+# Reading a result takes neither the module nor root.
+chmod 644 result.pwr
+as_user pwrread report result.pwr >summary
+expect_match summary 'wake-ups'
+refused '/modules/pwrtrace.ko' pwrread report /modules/pwrtrace.ko
+refused 'wakeups' pwrread report result.pwr --view wakups
+refused 'owner' pwrread report result.pwr --view wakeups --group-by onwer
