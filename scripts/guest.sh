@@ -102,11 +102,12 @@ start_qemu() {
 
 	case $name in
 	arm64-*)
-		machine=(qemu-system-aarch64 -M virt -cpu cortex-a72)
+		machine=(aarch64 -M virt -cpu cortex-a72)
 		cmdline+=' console=ttyAMA0'
 		;;
 	*)
-		machine=(qemu-system-x86_64 -M pc -cpu "qemu64,+arat")
+		# Without RDRAND, the first use of random numbers spins for a second.
+		machine=(x86_64 -M pc -cpu "qemu64,+arat,+rdrand")
 		# On a busy host, the kernel's checks of one clock against another fail.
 		cmdline+=' console=ttyS0 tsc=reliable no_timer_check'
 		;;
@@ -115,7 +116,8 @@ start_qemu() {
 	[ -z "$host_root" ] || machine+=(-virtfs "$share,mount_tag=host,path=/,readonly=on")
 
 	# The outer limit holds even if this script is killed.
-	timeout -s KILL $(((limit + GRACE) * ${#ids[@]} + GRACE)) "${machine[@]}" \
+	timeout -s KILL $(((limit + GRACE) * ${#ids[@]} + GRACE)) \
+		"$ROOT/scripts/qemu.sh" "${machine[@]}" \
 		-accel tcg -smp "${cpus:-2}" -m 1G -nodefaults -display none -no-reboot \
 		-serial "file:$work/console.log" -virtfs "$share,mount_tag=share,path=$work/share" \
 		-kernel "$CACHE/kernels/$name/vmlinuz" -initrd "$scratch/initramfs" \
@@ -158,20 +160,25 @@ follow_scripts() {
 	return "$failed"
 }
 
+ends_cleanly() {
+	wait_for "$work/share/.verdict" && wait "$qemu" &&
+		! grep -Eqf "$ROOT/tests/guest/faults.regex" "$work/console.log"
+}
+
 parse_options "$@"
 make_scratch
 work=${work:-$scratch/work}
 mkdir -p "$(dirname "$work")" ${out:+"$out"}
 mkdir "$work" "$work/share"
 make_initramfs
+"$ROOT/scripts/qemu.sh"
 take_slot
 start_qemu
 trap 'kill "$qemu" 2>/dev/null || true; rm -rf "$scratch"' EXIT
 
 status=0
 follow_scripts || status=1
-if ! wait_for "$work/share/.verdict" || grep -Eqf "$ROOT/tests/guest/faults.regex" "$work/console.log"
-then
+if ! ends_cleanly; then
 	say "guest.sh: the kernel complained, or the guest gave no verdict. Its console:"
 	tail -n 120 "$work/console.log" >&2
 	rm -f "$work/share/.verdict"

@@ -71,7 +71,7 @@ fetch() {
 
 	find "$root" -type f -name 'vmlinuz*' -exec mv {} "$dir/vmlinuz" \;
 	ln -s "root/usr/src/$headers" "$dir/build"
-	sed -i "s# /usr/src/# $root/usr/src/#" "$dir/build/Makefile"
+	sed -i "s#/usr/src/#$root/usr/src/#" "$dir/build/Makefile"
 	keep_drivers "$dir" "$release"
 	[ "$suite" = bookworm ] || unpack_toolchain "$dir/toolchain"
 }

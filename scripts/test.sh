@@ -21,7 +21,7 @@ for suite in stages unit cli guest; do
 done
 
 # The downloads overlap the build. If they fail, the guest tests try again and report it.
-"$ROOT/scripts/kernels.sh" x86-6.1 x86-6.12 arm64-6.1 >/dev/null &
+{ "$ROOT/scripts/kernels.sh" x86-6.1 x86-6.12 arm64-6.1 && "$ROOT/scripts/qemu.sh"; } >/dev/null &
 stage build user tools
 stage 'static build for x86-64' static ARCH=x86_64
 stage lint lint
