@@ -90,7 +90,8 @@ $(BUILD)/gen/syscall_names.h: scripts/syscall-names.sh
 clean: ## remove what was built; the cache of guest kernels stays
 	rm -rf $(BUILD)
 	find kmod \( -name '*.o' -o -name '*.ko' -o -name '*.mod' -o -name '*.mod.c' -o \
-		-name '.*.cmd' -o -name Module.symvers -o -name modules.order \) -delete
+		-name '.*.cmd' -o -name Module.symvers -o -name modules.order -o \
+		-name probed.h \) -delete
 
 help: ## this list
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile scripts/*.mk | expand -t 18

@@ -29,7 +29,7 @@ kbuild() {
 	# BTF needs pahole, and nothing here reads it.
 	local command=(env -u MAKEFLAGS -u ARCH -u CC -u CFLAGS LC_ALL=C
 		make -s -j"$JOBS" -C "$(realpath "$kernel/build")" M="$out" KCFLAGS=-Werror
-		CONFIG_DEBUG_INFO_BTF_MODULES=)
+		CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0)
 
 	[[ $name != arm64-* ]] || command+=(CROSS_COMPILE=aarch64-linux-gnu-)
 	if [ -d "$kernel/toolchain" ]; then

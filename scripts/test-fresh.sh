@@ -35,7 +35,7 @@ if ls -A /boot | grep .; then
 fi
 END
 
-extra=make
+extra='make'
 [ "$account" = root ] || extra+=,sudo
 # With /dev/null as its target, mmdebstrap mounts /proc, /sys and /dev for the hooks, and then
 # removes the root. The namespace keeps those mounts from outliving an interrupted run.
