@@ -3,7 +3,7 @@
  * Linked into the static reader alone. Even in a static program, these calls make glibc load its
  * shared libraries, which a target may lack or have in another version. GLib and elfutils make
  * them for things the reader does without: home directories, other character sets, debuginfod.
- * Each fails here in a way that its callers handle. static.mk passes --wrap for each.
+ * They fail here in a way that their callers handle. static.mk passes --wrap for each function.
  */
 #include <errno.h>
 #include <iconv.h>
@@ -19,6 +19,19 @@ iconv_t __wrap_iconv_open(const char *to, const char *from)
 {
 	errno = EINVAL;
 	return (iconv_t)-1;
+}
+
+/* With all text taken for UTF-8, GLib has nothing to convert in arguments or messages. */
+int __wrap_g_get_charset(const char **charset)
+{
+	if (charset)
+		*charset = "UTF-8";
+	return 1;
+}
+
+int __wrap_g_get_console_charset(const char **charset)
+{
+	return __wrap_g_get_charset(charset);
 }
 
 struct passwd *__wrap_getpwuid(uid_t uid)
