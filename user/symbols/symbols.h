@@ -17,10 +17,11 @@ struct location {
 	const char *function;
 	const char *module; /* "kernel", a module's name, or the last part of a binary's path */
 	const char *why_unnamed; /* NULL if it has a name */
-	u64 offset; /* from the start of the function */
+	u64 offset; /* from the start of the function; for a call, of its return address */
 	const char *file; /* NULL without debug information */
 	u32 line;
-	const char *const *inlined; /* functions inlined here, innermost first; NULL-ended or NULL */
+	const char *const
+		*inlined; /* functions inlined here, innermost first; NULL-ended or NULL */
 	bool in_kernel;
 	bool in_libc; /* the C library or its like, even when linked statically */
 	const struct image *image;
@@ -39,6 +40,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(symbols_t, symbols_close)
 
 /* Asks namer about every kernel address, in preference to the result's names. */
 void symbols_use_namer(struct symbols *symbols, kernel_namer namer, void *context);
+
+/* Files that only the capture can still reach. Each call gives a new descriptor, or -1. */
+struct live_files {
+	int (*open_binary)(void *context, const char *identity);
+	/* The perf-PID.map of the process that had this pid between those times. */
+	int (*open_jit_map)(void *context, u32 pid, u64 from_ns, u64 until_ns);
+	void *context;
+};
+
+void symbols_use_live_files(struct symbols *symbols, const struct live_files *files);
+
+/* Leaves out file, line and inlined unless the result has them: they cost far more than names. */
+void symbols_skip_lines(struct symbols *symbols);
 
 /* Never NULL. A return address is looked up as the call before it. */
 const struct location *symbols_kernel(struct symbols *symbols, u64 address, u64 time_ns,

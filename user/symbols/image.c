@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "symbols/image.h"
+
+#include <unistd.h>
+
+#include "symbols/jit.h"
+#include "symbols/names.h"
+
+#define UNKNOWN_PATH "[unknown]"
+/* Each takes up to three descriptors, of the 1,024 that a process usually gets. */
+#define MAX_OPEN_BINARIES 160
+
+static guint hash_image(const void *data)
+{
+	const struct image *image = data;
+
+	return g_direct_hash(image->path) * 31 + g_direct_hash(image->identity);
+}
+
+static gboolean same_image(const void *left, const void *right)
+{
+	const struct image *a = left, *b = right;
+
+	return a->path == b->path && a->identity == b->identity;
+}
+
+static void free_place(void *place)
+{
+	place_clear(place);
+	g_free(place);
+}
+
+static void free_image(void *data)
+{
+	struct image *image = data;
+
+	g_hash_table_unref(image->places);
+	g_ptr_array_unref(image->unsaved);
+	g_clear_pointer(&image->jit_map, g_array_unref);
+	binary_close(image->binary);
+	g_free(image);
+}
+
+void images_init(struct images *images, struct search *search)
+{
+	*images = (struct images){
+		.search = search,
+		.by_name = g_hash_table_new(hash_image, same_image),
+		.all = g_ptr_array_new_with_free_func(free_image),
+	};
+}
+
+void images_clear(struct images *images)
+{
+	g_queue_clear(&images->open);
+	g_hash_table_unref(images->by_name);
+	g_ptr_array_unref(images->all);
+}
+
+static struct image *get_image(struct images *images, const char *path, const char *identity)
+{
+	struct image key = { .path = g_intern_string(path), .identity = g_intern_string(identity) };
+	struct image *image = g_hash_table_lookup(images->by_name, &key);
+	const char *slash = strrchr(path, '/');
+
+	if (image)
+		return image;
+	image = g_memdup2(&key, sizeof(key));
+	image->module = g_intern_string(slash && slash[1] ? slash + 1 : path);
+	image->places = place_table_new(free_place);
+	image->unsaved = g_ptr_array_new();
+	g_hash_table_add(images->by_name, image);
+	g_ptr_array_add(images->all, image);
+	return image;
+}
+
+struct image *images_of_file(struct images *images, struct mapped_file *file)
+{
+	if (!file->image)
+		file->image = get_image(images, file->path, file->identity);
+	return file->image;
+}
+
+struct image *images_of_jit(struct images *images, u32 pid, struct gap life)
+{
+	g_autofree char *identity = g_strdup_printf("%u:%llu", pid, life.from_ns);
+	struct image *image = get_image(images, JIT_PATH, identity);
+
+	image->jit_pid = pid;
+	image->jit_life = life;
+	return image;
+}
+
+struct image *images_of_nothing(struct images *images, const char *why)
+{
+	struct image *image = get_image(images, UNKNOWN_PATH, why);
+
+	image->why_absent = why;
+	return image;
+}
+
+static const char *explain_absence(const struct image *image)
+{
+	if (!image->identity[0])
+		return "not an ELF file, or gone before it could be identified";
+	if (!strcmp(image->path, VDSO_PATH))
+		return "belongs to another kernel; put its vdso.so under --sysroot";
+	if (!access(image->path, R_OK))
+		return "the file here is another build; put the one that ran under --sysroot";
+	return "deleted, unreadable or not on this machine; put a copy under --sysroot";
+}
+
+struct binary *image_binary(struct images *images, struct image *image)
+{
+	if (image->binary || image->why_absent)
+		return image->binary;
+	if (image->identity[0])
+		image->binary =
+			binary_open(images->search, image->path, image->identity,
+				    search_binary(images->search, image->path, image->identity));
+	if (!image->binary) {
+		image->why_absent = explain_absence(image);
+		return NULL;
+	}
+	g_queue_push_tail(&images->open, image);
+	if (images->open.length > MAX_OPEN_BINARIES) {
+		struct image *oldest = g_queue_pop_head(&images->open);
+
+		g_clear_pointer(&oldest->binary, binary_close);
+	}
+	return image->binary;
+}
+
+static bool is_named(const struct place *place)
+{
+	return place->location.function && !place->location.why_unnamed;
+}
+
+static void name_place(struct binary *binary, struct place *place)
+{
+	struct location *location = &place->location;
+	u64 address = location->image_address, start;
+	const struct function *function = binary_function(binary, address);
+	const char *target;
+
+	if (function) {
+		start = function->span.start;
+		/* In Go, main.cold is the function cold of the package main. */
+		location->function = binary->is_go ? g_intern_string(function->symbol) :
+						     name_tidy(function->symbol);
+		location->why_unnamed = NULL;
+		location->in_libc |= binary->is_static &&
+				     name_is_libc_function(location->function,
+							   function->binding == STB_LOCAL);
+	} else if ((target = binary_plt_target(binary, address, &start))) {
+		g_autofree char *name = g_strconcat(name_tidy(target), "@plt", NULL);
+
+		location->function = g_intern_string(name);
+		location->why_unnamed = NULL;
+	} else if (binary->has_code) {
+		start = binary_function_start(binary, address);
+		place_set_unnamed(place, start,
+				  binary_detail(binary) == DETAIL_NONE ?
+					  "stripped; install its debug symbols, or put an "
+					  "unstripped copy under --sysroot" :
+					  "no symbol covers the address");
+	} else {
+		return;
+	}
+	location->offset = address + place->is_return - start;
+}
+
+/* Adds to a place, which may be new or come from the result, what the binary can. */
+static void consult_binary(struct images *images, struct image *image, struct place *place)
+{
+	struct location *location = &place->location;
+	bool wants_lines = !images->skip_lines && !place->had_lines;
+	struct binary *binary;
+
+	if (place->had_lines || (is_named(place) && !wants_lines))
+		return;
+	binary = image_binary(images, image);
+	if (binary && !place->has_address)
+		place->has_address = binary_address(binary, place->key, &location->image_address);
+	if (!binary || !place->has_address) {
+		if (!location->function)
+			place_set_unnamed(place, place->key + place->is_return,
+					  image->why_absent ?:
+						  "its code is not in the file that was found; "
+						  "put the binary itself under --sysroot");
+		return;
+	}
+	if (!is_named(place))
+		name_place(binary, place);
+	if (wants_lines && binary_detail(binary) == DETAIL_LINES) {
+		u64 address = location->image_address;
+
+		binary_source(binary, address, address + place->is_return - location->offset,
+			      location);
+		place->had_lines = true;
+	}
+}
+
+static void consult_jit_map(struct images *images, struct image *image, struct place *place)
+{
+	if (is_named(place))
+		return;
+	if (!image->jit_searched)
+		image->jit_map = jit_load(images->search, image->jit_pid, image->jit_life,
+					  images->same_boot);
+	image->jit_searched = true;
+	if (image->jit_map || !place->location.function)
+		jit_name(image->jit_map, place);
+}
+
+const struct location *image_locate(struct images *images, struct image *image, u64 key,
+				    bool is_return)
+{
+	const struct place wanted = { .key = key, .is_return = is_return };
+	struct place *place = g_hash_table_lookup(image->places, &wanted);
+
+	if (!place) {
+		place = g_memdup2(&wanted, sizeof(wanted));
+		place->location.image_address = key;
+		place->location.in_libc = name_is_libc_module(image->module);
+		g_hash_table_add(image->places, place);
+	}
+	if (place->settled)
+		return &place->location;
+	place->settled = true;
+	place->location.module = image->module;
+	place->location.image = image;
+	if (!strcmp(image->path, JIT_PATH))
+		consult_jit_map(images, image, place);
+	else
+		consult_binary(images, image, place);
+	if (strcmp(image->path, UNKNOWN_PATH))
+		g_ptr_array_add(image->unsaved, place);
+	return &place->location;
+}
+
+static bool parse_places(struct images *images, struct image *image, struct cursor *entries)
+{
+	while (cursor_left(entries)) {
+		struct cursor entry = get_bytes(entries);
+		struct place *place = g_new0(struct place, 1);
+
+		place_decode(place, &entry);
+		g_hash_table_add(image->places, place);
+		if (entry.bad || ++images->nr_loaded > MAX_SYMBOL_ENTRIES)
+			return false;
+	}
+	return true;
+}
+
+static bool parse_chunk(void *context, struct cursor *payload)
+{
+	struct images *images = context;
+
+	while (cursor_left(payload)) {
+		struct cursor entry = get_bytes(payload);
+		const char *path = get_string(&entry);
+		const char *identity = get_string(&entry);
+		struct cursor places = get_bytes(&entry);
+
+		if (entry.bad || ++images->nr_loaded > MAX_SYMBOL_ENTRIES ||
+		    !parse_places(images, get_image(images, path, identity), &places))
+			return false;
+	}
+	return true;
+}
+
+bool images_load(struct images *images, const struct result *result, GError **error)
+{
+	return result_read_chunks(result, CHUNK_USER_NAMES, parse_chunk, images, error);
+}
+
+static void save_image(struct image *image, GByteArray *chunk, struct writer *writer)
+{
+	g_autoptr(GByteArray) places = g_byte_array_new();
+	g_autoptr(GByteArray) entry = g_byte_array_new();
+
+	places_sort(image->unsaved);
+	for (guint i = 0; i < image->unsaved->len; i++) {
+		place_encode(image->unsaved->pdata[i], entry);
+		put_entry(places, entry);
+		if (places->len < SYMBOL_CHUNK_BYTES && i + 1 < image->unsaved->len)
+			continue;
+		put_string(entry, image->path);
+		put_string(entry, image->identity);
+		put_entry(entry, places);
+		put_entry(chunk, entry);
+		if (chunk->len >= SYMBOL_CHUNK_BYTES)
+			flush_chunk(writer, CHUNK_USER_NAMES, chunk);
+	}
+	g_ptr_array_set_size(image->unsaved, 0);
+}
+
+void images_save(struct images *images, struct writer *writer)
+{
+	g_autoptr(GByteArray) chunk = g_byte_array_new();
+
+	for (guint i = 0; i < images->all->len; i++)
+		save_image(images->all->pdata[i], chunk, writer);
+	flush_chunk(writer, CHUNK_USER_NAMES, chunk);
+}

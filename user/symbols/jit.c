@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "symbols/jit.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/sysfs.h"
+#include "symbols/binary.h"
+
+#define MAX_MAP_BYTES (512LL << 20)
+#define MAX_LINE_BYTES 4096
+/* Files are stamped by a clock that lags by up to a tick, and so are processes. */
+#define STAMP_SLACK_NS (50 * NSEC_PER_MSEC)
+#define STAT_FIELDS_BEFORE_START 20
+
+struct jit_function {
+	struct span span;
+	char *name;
+};
+
+/* When a file was last written, on CLOCK_BOOTTIME: negative if that was before this boot. */
+static s64 written_ns(int fd)
+{
+	struct timespec boot;
+	struct stat status;
+	s64 age_us;
+
+	if (fstat(fd, &status) || status.st_mtim.tv_sec < 0 || status.st_mtim.tv_sec > UINT32_MAX)
+		return INT64_MIN;
+	clock_gettime(CLOCK_BOOTTIME, &boot);
+	age_us = g_get_real_time() - status.st_mtim.tv_sec * G_USEC_PER_SEC -
+		 status.st_mtim.tv_nsec / 1000;
+	return boot.tv_sec * (s64)NSEC_PER_SEC + boot.tv_nsec - age_us * 1000;
+}
+
+/* A map outlives its process, and pids are used again. */
+static int keep_if_written(int fd, u64 from_ns, u64 until_ns)
+{
+	s64 time_ns;
+
+	if (fd < 0)
+		return -1;
+	time_ns = written_ns(fd);
+	if (time_ns >= 0 && time_ns + STAMP_SLACK_NS >= from_ns &&
+	    (u64)MAX(time_ns - (s64)STAMP_SLACK_NS, 0) <= until_ns)
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* Anyone can put a link in /tmp, to have root copy lines of another file into a result. */
+static int open_map(const char *root, u32 pid)
+{
+	g_autofree char *path = g_strdup_printf("%s/tmp/perf-%u.map", root, pid);
+	struct stat named, opened;
+	int fd;
+
+	if (lstat(path, &named) || !S_ISREG(named.st_mode))
+		return -1;
+	fd = open_regular("%s", path);
+	if (fd >= 0 && (fstat(fd, &opened) || opened.st_ino != named.st_ino ||
+			opened.st_dev != named.st_dev)) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+/* UINT64_MAX if there is no such process. */
+static u64 started_ns(u32 pid)
+{
+	g_autofree char *stat = sysfs_text("/proc/%u/stat", pid);
+	const char *at = stat ? strrchr(stat, ')') : NULL;
+
+	for (int i = 0; at && i < STAT_FIELDS_BEFORE_START; i++)
+		at = strchr(at + 1, ' ');
+	if (!at)
+		return UINT64_MAX;
+	return g_ascii_strtoull(at, NULL, 10) * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+}
+
+static u32 pid_in_own_namespace(u32 pid)
+{
+	g_autofree char *status = sysfs_text("/proc/%u/status", pid);
+	char *line = status ? strstr(status, "\nNSpid:\t") : NULL;
+
+	if (!line)
+		return pid;
+	*strchrnul(line + 1, '\n') = '\0';
+	return g_ascii_strtoull(strrchr(line, '\t'), NULL, 10);
+}
+
+int jit_open_running(u32 pid, u64 time_ns)
+{
+	g_autofree char *root = g_strdup_printf("/proc/%u/root", pid);
+	u64 start_ns = started_ns(pid);
+
+	if (start_ns == UINT64_MAX || start_ns > time_ns)
+		return -1;
+	return keep_if_written(open_map(root, pid_in_own_namespace(pid)), start_ns, UINT64_MAX);
+}
+
+static int find_map(struct search *search, u32 pid, struct gap life, bool same_boot)
+{
+	int fd = search->sysroot ? open_map(search->sysroot, pid) : -1;
+
+	if (fd >= 0 || !same_boot)
+		return fd;
+	fd = keep_if_written(jit_open_running(pid, life.from_ns), 0, life.until_ns);
+	if (fd < 0 && search->live.open_jit_map)
+		fd = keep_if_written(search->live.open_jit_map(search->live.context, pid,
+							       life.from_ns, life.until_ns),
+				     0, life.until_ns);
+	return fd >= 0 ? fd : keep_if_written(open_map("", pid), life.from_ns, life.until_ns);
+}
+
+static void parse_line(char *line, GArray *map)
+{
+	struct jit_function function = { 0 };
+	char *size, *name;
+
+	function.span.start = g_ascii_strtoull(line, &size, 16);
+	function.span.end = function.span.start + g_ascii_strtoull(size, &name, 16);
+	if (name == size || !g_ascii_isspace(*name) || function.span.end <= function.span.start ||
+	    !*g_strstrip(name))
+		return;
+	function.name = g_strdup(name);
+	g_array_append_val(map, function);
+}
+
+static void clear_function(void *data)
+{
+	g_free(((struct jit_function *)data)->name);
+}
+
+GArray *jit_load(struct search *search, u32 pid, struct gap life, bool same_boot)
+{
+	int fd = find_map(search, pid, life, same_boot);
+	char line[MAX_LINE_BYTES];
+	bool at_line_start = true;
+	struct stat status;
+	FILE *file = NULL;
+	GArray *map;
+
+	if (fd < 0)
+		return NULL;
+	if (!fstat(fd, &status) && status.st_size <= MAX_MAP_BYTES)
+		file = fdopen(fd, "r");
+	if (!file) {
+		close(fd);
+		return NULL;
+	}
+	map = g_array_new(false, false, sizeof(struct jit_function));
+	g_array_set_clear_func(map, clear_function);
+	/* A duplicate shares its position with the descriptor that it came from. */
+	fseek(file, 0, SEEK_SET);
+	while (map->len < MAX_SYMBOL_ENTRIES && fgets(line, sizeof(line), file)) {
+		bool ends = strchr(line, '\n');
+
+		if (at_line_start)
+			parse_line(line, map);
+		at_line_start = ends;
+	}
+	fclose(file);
+	spans_sort(map);
+	return map;
+}
+
+void jit_name(const GArray *map, struct place *place)
+{
+	const struct jit_function *function = map ? spans_find(map, place->key, NULL) : NULL;
+	const struct jit_function *other = function;
+	const char *why = NULL;
+
+	if (!map)
+		why = "code made at run time; have its runtime write /tmp/perf-PID.map "
+		      "(node --perf-basic-prof, jcmd PID Compiler.perfmap)";
+	else if (!function)
+		why = "code made at run time that perf-PID.map does not list";
+	/* The map has no times, so there is no telling which of two functions was there. */
+	while (!why && (other = spans_find(map, place->key, other))) {
+		if (strcmp(other->name, function->name))
+			why = "perf-PID.map lists several functions at one address; "
+			      "restart the program for a fresh map";
+	}
+	if (why) {
+		place_set_unnamed(place, place->key + place->is_return, why);
+		return;
+	}
+	place->location.function = g_intern_string(function->name);
+	place->location.why_unnamed = NULL;
+	place->location.offset = place->key + place->is_return - function->span.start;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Kernel addresses: from a namer, the result, a vmlinux or the running kernel, in that order. */
+#ifndef PWR_SYMBOLS_KERNEL_H
+#define PWR_SYMBOLS_KERNEL_H
+
+#include "symbols/kallsyms.h"
+#include "symbols/kernel_build.h"
+
+struct kernel {
+	struct search *search;
+	const char *release;
+	struct kernel_build build;
+	bool same_boot;
+	bool skip_lines;
+	kernel_namer namer;
+	void *namer_context;
+
+	GHashTable *addresses;
+	GPtrArray *names; /* owns them */
+	GPtrArray *unsaved;
+	u32 round; /* counts saves and namers: what a namer said of a module holds for one round */
+	GHashTable *binaries; /* module -> struct binary, or NULL if there is none */
+	bool slide_sought;
+	bool slide_known;
+	u64 slide; /* from vmlinux's addresses to those at run time */
+	struct kallsyms kallsyms;
+};
+
+void kernel_init(struct kernel *kernel, struct search *search);
+void kernel_clear(struct kernel *kernel);
+bool kernel_load(struct kernel *kernel, const struct result *result, GError **error);
+void kernel_use_namer(struct kernel *kernel, kernel_namer namer, void *context);
+/* For a return address, key is that of the byte before. */
+const struct location *kernel_locate(struct kernel *kernel, u64 key, u64 time_ns, bool is_return);
+void kernel_save(struct kernel *kernel, struct writer *writer);
+
+#endif

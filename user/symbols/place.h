@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A location, with what it takes to save it and to improve on it later. */
+#ifndef PWR_SYMBOLS_PLACE_H
+#define PWR_SYMBOLS_PLACE_H
+
+#include "symbols/symbols.h"
+
+#define CHUNK_MAPS CHUNK_TYPE('m', 'a', 'p', 's')
+#define CHUNK_USER_NAMES CHUNK_TYPE('u', 's', 'y', 'm')
+#define CHUNK_KERNEL_NAMES CHUNK_TYPE('k', 's', 'y', 'm')
+#define CHUNK_KERNEL_BUILD CHUNK_TYPE('k', 'b', 'l', 'd')
+
+/* A chunk is written once it has this much, which leaves ample room for its last entry. */
+#define SYMBOL_CHUNK_BYTES (1U << 20)
+/* Of each kind of entry in one result. Compression would let a small file ask for any memory. */
+#define MAX_SYMBOL_ENTRIES (1U << 22)
+#define PLACE_MAX_INLINED 64U
+
+struct place {
+	struct location location; /* owns the array .inlined */
+	u64 key; /* the address or file offset; for a return address, that of the byte before */
+	bool is_return;
+	bool has_address; /* location.image_address is known */
+	bool had_lines; /* debug information was consulted, so no binary can add anything */
+	bool settled; /* it was looked up, and stays as it is */
+};
+
+/* Hashes places by key and is_return. */
+GHashTable *place_table_new(GDestroyNotify free_place);
+/* By key: neighbours share their names, which then compress well. */
+void places_sort(GPtrArray *places);
+void place_clear(struct place *place);
+void place_set_unnamed(struct place *place, u64 shown_address, const char *why);
+
+/* All but the module and the image, which the caller knows. */
+void place_encode(const struct place *place, GByteArray *out);
+void place_decode(struct place *place, struct cursor *in);
+
+/* Writes chunk and empties it. */
+void flush_chunk(struct writer *writer, u32 type, GByteArray *chunk);
+
+#endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "symbols/symbols.h"
+
+#include "symbols/kernel.h"
+#include "symbols/unwind.h"
+
+#define RECENT_BITS 14
+
+/* A user address that was looked up, and for how long the answer holds. */
+struct recent {
+	u64 address;
+	u32 pid;
+	bool is_return;
+	u64 from_ns;
+	u64 until_ns;
+	const struct location *location;
+};
+
+struct symbols {
+	const char *arch;
+	struct search search;
+	struct kernel kernel;
+	struct maps *maps;
+	struct images images;
+	struct recent *recent; /* a direct-mapped cache, so its size is fixed */
+};
+
+struct symbols *symbols_open(const struct result *result, const char *sysroot, GError **error)
+{
+	g_autoptr(symbols_t) symbols = NULL;
+
+	if (sysroot && !g_file_test(sysroot, G_FILE_TEST_IS_DIR)) {
+		fail(error, "--sysroot %s is not a directory: give one that holds the binaries",
+		     sysroot);
+		return NULL;
+	}
+	symbols = g_new0(struct symbols, 1);
+	symbols->search.sysroot = g_strdup(sysroot);
+	symbols->maps = maps_new();
+	kernel_init(&symbols->kernel, &symbols->search);
+	images_init(&symbols->images, &symbols->search);
+	if (result) {
+		symbols->arch = result->header.arch;
+		if (!kernel_load(&symbols->kernel, result, error) ||
+		    !maps_load(symbols->maps, result, error) ||
+		    !images_load(&symbols->images, result, error))
+			return NULL;
+		symbols->images.same_boot = symbols->kernel.same_boot;
+	}
+	return g_steal_pointer(&symbols);
+}
+
+void symbols_close(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	images_clear(&symbols->images);
+	kernel_clear(&symbols->kernel);
+	maps_free(symbols->maps);
+	search_clear(&symbols->search);
+	g_free(symbols->recent);
+	g_free(symbols);
+}
+
+void symbols_use_namer(struct symbols *symbols, kernel_namer namer, void *context)
+{
+	kernel_use_namer(&symbols->kernel, namer, context);
+}
+
+void symbols_use_live_files(struct symbols *symbols, const struct live_files *files)
+{
+	symbols->search.live = *files;
+}
+
+void symbols_skip_lines(struct symbols *symbols)
+{
+	symbols->kernel.skip_lines = true;
+	symbols->images.skip_lines = true;
+}
+
+const struct location *symbols_kernel(struct symbols *symbols, u64 address, u64 time_ns,
+				      bool is_return)
+{
+	return kernel_locate(&symbols->kernel, address - is_return, time_ns, is_return);
+}
+
+static void look_up(struct symbols *symbols, struct recent *query, u64 time_ns)
+{
+	u64 key = query->address - query->is_return;
+	struct map_answer mapping = maps_find(symbols->maps, query->pid, key, time_ns);
+	struct images *images = &symbols->images;
+	struct image *image;
+
+	if (mapping.lost) {
+		image = images_of_nothing(images, "records of what the process had mapped were "
+						  "lost; capture again");
+	} else if (!mapping.file) {
+		image = images_of_nothing(images, "no code is known to have been mapped there");
+	} else if (!strcmp(mapping.file->path, JIT_PATH)) {
+		image = images_of_jit(images, query->pid,
+				      maps_lifetime(symbols->maps, query->pid, time_ns));
+	} else {
+		image = images_of_file(images, mapping.file);
+		key = mapping.file_offset;
+	}
+	query->from_ns = mapping.from_ns;
+	query->until_ns = mapping.until_ns;
+	query->location = image_locate(images, image, key, query->is_return);
+}
+
+const struct location *symbols_user(struct symbols *symbols, u32 pid, u64 address, u64 time_ns,
+				    bool is_return)
+{
+	u64 hash = (address ^ (u64)pid << 40) * 0x9e3779b97f4a7c15ULL;
+	struct recent *recent;
+
+	if (!symbols->recent)
+		symbols->recent = g_new0(struct recent, 1 << RECENT_BITS);
+	recent = &symbols->recent[hash >> (64 - RECENT_BITS) ^ is_return];
+	if (recent->address != address || recent->pid != pid || recent->is_return != is_return ||
+	    time_ns < recent->from_ns || time_ns >= recent->until_ns) {
+		*recent = (struct recent){ .address = address, .pid = pid, .is_return = is_return };
+		look_up(symbols, recent, time_ns);
+	}
+	return recent->location;
+}
+
+void symbols_unwind(struct symbols *symbols, struct site *site)
+{
+	if (!site->snapshot)
+		return;
+	unwind_site(symbols->maps, &symbols->images, symbols->arch, site);
+	g_clear_pointer(&site->snapshot, g_free);
+}
+
+void symbols_save(struct symbols *symbols, struct writer *writer)
+{
+	kernel_save(&symbols->kernel, writer);
+	maps_write_consulted(symbols->maps, writer);
+	images_save(&symbols->images, writer);
+}
+
+bool symbols_saves_chunk(u32 type)
+{
+	return type == CHUNK_KERNEL_NAMES || type == CHUNK_MAPS || type == CHUNK_USER_NAMES;
+}
