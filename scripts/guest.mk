@@ -20,5 +20,5 @@ bench: ## benchmarks; BENCH=name, TRACERS='name ...', WORKLOADS='name ...'
 	@scripts/deps.sh build guest bench
 	@$(MAKE) $(PARALLEL) user tools
 	@set -e; for bench in $(or $(BENCH:%=tests/bench/%.bench.sh),tests/bench/*.bench.sh); do \
-		$$bench; \
+		echo "== $$bench"; $$bench; \
 	done

@@ -21,6 +21,7 @@ sources bookworm >"$scratch/sources.list"
 
 cat >"$scratch/inside.sh" <<END
 set -eu
+echo "127.0.0.1 localhost $HOSTNAME" >/etc/hosts
 if [ $account = user ]; then
 	useradd -m user
 	echo 'user ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/user

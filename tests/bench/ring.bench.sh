@@ -1,0 +1,12 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Times the ring natively: an instruction count knows nothing of caches or slow instructions.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/../../scripts/lib.sh"
+
+make_scratch
+gcc -O2 -Wall -Werror -fno-strict-aliasing -pthread -I"$ROOT" -I"$ROOT/include" \
+	-o "$scratch/ring" "$ROOT/tests/bench/ring.c"
+"$scratch/ring"
