@@ -109,6 +109,8 @@ adds_up() {
 }
 
 few_are_unknown() {
-	between "unknown wake-ups, percent" \
-		"$(calculate "100 * $(total count '.reason == "unknown"') / $(total count)")" 0 1.999
+	local unknown
+
+	unknown=$(total count '.reason == "unknown"')
+	between "unknown wake-ups, percent" "$(calculate "100 * $unknown / $(total count)")" 0 1.999
 }

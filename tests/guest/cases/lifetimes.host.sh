@@ -13,11 +13,11 @@ seconds=$(calculate "$(metric before.pwr duration_ns) / 1e9")
 open_view before timers
 for name in periodic wheel; do
 	row=".object == \"${name}_fire\""
-	equal "$name: owner, armed by" "$(values owner "$row") $(values armed_by "$row")" "culprit null"
+	equal "$name" "$(values owner "$row") $(values armed_by "$row")" "culprit null"
 done
 near "expiries" "$(total expiries '.object == "periodic_fire"')" "$(calculate "$seconds * 125")" 3
 timer_is '.object == "work_fire" and .expiries > 0' work work_fire culprit null 1
 row='.owner == "early"'
-equal "a sleep under way" "$(values kind "$row") $(values armed_by "$row") $(total expiries "$row")" \
+equal "a sleep" "$(values kind "$row") $(values armed_by "$row") $(total expiries "$row")" \
 	"sleep null 1"
 noted 'before the capture|not seen'

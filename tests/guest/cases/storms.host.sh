@@ -13,7 +13,8 @@ open_view storms storms
 equal "episodes" "$(total 'pattern | 1')" 4
 while read -r pattern name start end rate; do
 	row=".pattern == \"$pattern\""
-	equal "$pattern" "$(values object "$row") $(values owner "$row") $(values armed_by "$row")" \
+	equal "$pattern" \
+		"$(values object "$row") $(values owner "$row") $(values armed_by "$row")" \
 		"${name}_fire culprit ${name}_arm"
 	at "  start" "$(total start_ns "$row")" "$start - $(cat origin)"
 	at "  end" "$(total end_ns "$row")" "$end - $(cat origin)"

@@ -18,7 +18,8 @@ for program in culprit culprit-fp; do
 	while read -r name function expiries; do
 		row=".owner == \"$name\""
 		[ "$name" != two-sites ] || row+=" and .armed_by == \"$function\""
-		timer_is "$row" "${calls[$name]% *}" "${calls[$name]#* }" "$name" "$function" "$expiries"
+		timer_is "$row" "${calls[$name]% *}" "${calls[$name]#* }" "$name" "$function" \
+			"$expiries"
 	done <$program.counts
 	equal "rows of the thread with two sites" "$(total 'owner | 1' '.owner == "two-sites"')" 2
 

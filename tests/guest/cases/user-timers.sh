@@ -8,9 +8,9 @@
 # shellcheck source=tests/guest/programs/workloads.sh
 . workloads.sh
 load pwrtrace
+kinds='nanosleep poll select epoll futex timerfd posix itimer two-sites'
 for program in culprit culprit-fp; do
-	capture $program "for kind in nanosleep poll select epoll futex timerfd posix itimer two-sites
-		do
+	capture $program "for kind in $kinds; do
 			on_cpu1 $program \$kind 7000 150 >>/out/$program.counts &
 		done
 		wait"

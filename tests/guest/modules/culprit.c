@@ -229,7 +229,7 @@ static void old_and_new_step(void)
 
 static void pace(const struct culprit *culprit)
 {
-	usleep_range(culprit->period_us, culprit->period_us);
+	usleep_range(culprit->period_us, culprit->period_us + 1);
 }
 
 /* Watchdogs: moved while pending and never cancelled, they expire once, at the end. */
@@ -247,7 +247,7 @@ static __named void push_arm(unsigned long delay)
 
 static void push_step(void)
 {
-	/* A move within one bucket of the wheel is invisible, so alternate between two far apart. */
+	/* A move within one bucket of the wheel is invisible, so alternate between two. */
 	do {
 		push_arm(push.arms % 2 ? 10 * HZ : 20 * HZ);
 		pace(&push);
@@ -350,8 +350,6 @@ static struct kind kinds[] = {
 	KIND(timeout, .step = timeout_nap),
 };
 
-#define for_each_kind(kind) for (kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++)
-
 static DECLARE_COMPLETION(thread_finished);
 
 static int repeat_step(void *data)
@@ -443,7 +441,9 @@ static int run_command(const char *command)
 	if (sscanf(command, "%15s %u %u", name, &period_us, &cpu) != 3 || period_us < 100 ||
 	    cpu >= nr_cpu_ids || !cpu_online(cpu))
 		return -EINVAL;
-	for_each_kind(kind) if (!strcmp(kind->name, name)) return start(kind, period_us, cpu);
+	for (kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++)
+		if (!strcmp(kind->name, name))
+			return start(kind, period_us, cpu);
 	return -ENOENT;
 }
 
@@ -466,8 +466,9 @@ static int show_counts(struct seq_file *out, void *unused)
 {
 	const struct kind *kind;
 
-	for_each_kind(kind) seq_printf(out, "%s %lu %lu %lu\n", kind->name, kind->culprit->arms,
-				       kind->culprit->cancels, kind->culprit->expiries);
+	for (kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++)
+		seq_printf(out, "%s %lu %lu %lu\n", kind->name, kind->culprit->arms,
+			   kind->culprit->cancels, kind->culprit->expiries);
 	return 0;
 }
 

@@ -207,7 +207,7 @@ static NAMED void forks_arm(void)
 
 	for (done = 0; done < count; done++) {
 		snprintf(child_name, sizeof(child_name), "%.8s-%d", name, (int)done % 100000);
-		/* Sharing the parent's memory makes thousands of them affordable under emulation. */
+		/* Shared memory makes thousands of them affordable under emulation. */
 		if (!vfork()) {
 			prctl(PR_SET_NAME, child_name);
 			_exit(nanosleep(&period, NULL));

@@ -5,7 +5,7 @@
  *   misuse arguments	passes bad ioctl and mmap arguments, which must all be refused
  *   misuse scribble	stores nonsense in its position page while events flow
  *   misuse hold		keeps a session alive by a mapping alone, until it is killed
- *   misuse newer CMD...	runs CMD, to which the module then seems to have the next ABI version
+ *   misuse newer CMD...	shows CMD a module with the next ABI version
  */
 #include <err.h>
 #include <errno.h>
