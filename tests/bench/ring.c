@@ -16,10 +16,9 @@ typedef __u64 u64;
 
 #define READ_ONCE(x) __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value) __atomic_store_n(&(x), value, __ATOMIC_RELAXED)
-#define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
-#define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
-/* As the kernel's, it orders stores only. */
-#define smp_wmb() __atomic_thread_fence(__ATOMIC_RELEASE)
+#define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE) /* [TAIL] */
+#define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE) /* [HEAD] */
+#define smp_wmb() __atomic_thread_fence(__ATOMIC_RELEASE) /* [CLAIM] */
 
 #include "kmod/ring.c" /* NOLINT(bugprone-suspicious-include) */
 
