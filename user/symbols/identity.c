@@ -52,6 +52,17 @@ int open_vdso(void)
 	return fd;
 }
 
+s64 boot_time_of(struct timespec stamp)
+{
+	struct timespec boot;
+	s64 age_us;
+
+	clock_gettime(CLOCK_BOOTTIME, &boot);
+	age_us = g_get_real_time() - CLAMP(stamp.tv_sec, 0, UINT32_MAX) * G_USEC_PER_SEC -
+		 stamp.tv_nsec / 1000;
+	return boot.tv_sec * (s64)NSEC_PER_SEC + boot.tv_nsec - age_us * 1000;
+}
+
 Elf *elf_of(int fd)
 {
 	Elf *elf;

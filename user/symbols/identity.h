@@ -7,6 +7,7 @@
 #define PWR_SYMBOLS_IDENTITY_H
 
 #include <gelf.h>
+#include <time.h>
 
 #include "base/base.h"
 
@@ -16,6 +17,8 @@
 int open_regular(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* A copy of this process's vDSO, or -1. */
 int open_vdso(void);
+/* A file's time stamp on CLOCK_BOOTTIME: negative if it is from before this boot. */
+s64 boot_time_of(struct timespec stamp);
 
 /* NULL unless fd is an ELF file. */
 Elf *elf_of(int fd);

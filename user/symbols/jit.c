@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/sysfs.h"
@@ -20,29 +19,15 @@ struct jit_function {
 	char *name;
 };
 
-/* When a file was last written, on CLOCK_BOOTTIME: negative if that was before this boot. */
-static s64 written_ns(int fd)
-{
-	struct timespec boot;
-	struct stat status;
-	s64 age_us;
-
-	if (fstat(fd, &status) || status.st_mtim.tv_sec < 0 || status.st_mtim.tv_sec > UINT32_MAX)
-		return INT64_MIN;
-	clock_gettime(CLOCK_BOOTTIME, &boot);
-	age_us = g_get_real_time() - status.st_mtim.tv_sec * G_USEC_PER_SEC -
-		 status.st_mtim.tv_nsec / 1000;
-	return boot.tv_sec * (s64)NSEC_PER_SEC + boot.tv_nsec - age_us * 1000;
-}
-
 /* A map outlives its process, and pids are used again. */
 static int keep_if_written(int fd, u64 from_ns, u64 until_ns)
 {
+	struct stat status;
 	s64 time_ns;
 
 	if (fd < 0)
 		return -1;
-	time_ns = written_ns(fd);
+	time_ns = fstat(fd, &status) ? -1 : boot_time_of(status.st_mtim);
 	if (time_ns >= 0 && time_ns + STAMP_SLACK_NS >= from_ns &&
 	    (u64)MAX(time_ns - (s64)STAMP_SLACK_NS, 0) <= until_ns)
 		return fd;

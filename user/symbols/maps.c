@@ -287,9 +287,17 @@ struct gap maps_lifetime(struct maps *maps, u32 pid, u64 time_ns)
 	return life;
 }
 
+/* When the program that ran after the first count changes started, as far as is known. */
+static u64 started_afresh_ns(const struct process *process, guint count)
+{
+	while (count > 1 && !starts_afresh(change_at(process, count - 1)))
+		count--;
+	return change_at(process, count - 1)->time_ns;
+}
+
 /*
- * The history of a process with all before time_ns folded into one snapshot, so that it needs
- * neither its own past nor its parent's. The snapshot has the time of its latest change.
+ * The history of a process without its earlier programs, its replaced mappings or the need for its
+ * parent. Mappings keep their times, because a site is looked up at the time of its first sight.
  */
 static GArray *fold_history(struct maps *maps, struct process *process, u64 time_ns)
 {
@@ -304,14 +312,14 @@ static GArray *fold_history(struct maps *maps, struct process *process, u64 time
 	history_enter(&history, process->pid, time_ns);
 	count = history.left;
 	if (count) {
-		snapshot.time_ns = change_at(process, count - 1)->time_ns;
+		snapshot.time_ns = started_afresh_ns(process, count);
 		g_array_append_val(folded, snapshot);
 	}
 	while ((change = history_previous(&history))) {
 		void *start = GSIZE_TO_POINTER(change->start);
 		bool replaced = GPOINTER_TO_SIZE(g_hash_table_lookup(ends, start)) >= change->end;
 
-		if (gap_between(maps, change->time_ns, snapshot.time_ns))
+		if (history.depth && gap_between(maps, change->time_ns, snapshot.time_ns))
 			break;
 		if (change->kind == CHANGE_MAP && !replaced)
 			g_hash_table_insert(ends, start, GSIZE_TO_POINTER(change->end));
@@ -322,7 +330,7 @@ static GArray *fold_history(struct maps *maps, struct process *process, u64 time
 	for (guint i = newest_first->len; i--;) {
 		struct change copy = *(const struct change *)newest_first->pdata[i];
 
-		copy.time_ns = snapshot.time_ns;
+		copy.time_ns = MAX(copy.time_ns, snapshot.time_ns);
 		g_array_append_val(folded, copy);
 	}
 	return g_array_append_vals(folded, change_at(process, count),
