@@ -147,7 +147,7 @@ void scene_map(const char *path)
 u64 scene_symbol(const char *path, const char *symbol)
 {
 	const char *tool = strcmp(scene.arch, "aarch64") ? "nm" : "aarch64-linux-gnu-nm";
-	const char *argv[] = { tool, "--synthetic", "--portability", path, NULL };
+	const char **argv = (const char *[]){ tool, "--synthetic", "--portability", path, NULL };
 	g_autofree char *wanted = g_strdup_printf("\n%s ", symbol);
 	g_autofree char *output = NULL;
 	g_autofree char *lines = NULL;
@@ -163,7 +163,7 @@ u64 scene_symbol(const char *path, const char *symbol)
 
 void scene_start(const char *path, const char *argument)
 {
-	const char *argv[] = { path, argument, NULL };
+	const char **argv = (const char *[]){ path, argument, NULL };
 
 	cr_assert(g_spawn_async(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
 				&scene.child, NULL));

@@ -141,7 +141,7 @@ static void name_place(struct binary *binary, struct place *place)
 	struct location *location = &place->location;
 	u64 address = location->image_address, start;
 	const struct function *function = binary_function(binary, address);
-	const char *target;
+	const char *target = function ? NULL : binary_plt_target(binary, address, &start);
 
 	if (function) {
 		start = function->span.start;
@@ -152,7 +152,7 @@ static void name_place(struct binary *binary, struct place *place)
 		location->in_libc |= binary->is_static &&
 				     name_is_libc_function(location->function,
 							   function->binding == STB_LOCAL);
-	} else if ((target = binary_plt_target(binary, address, &start))) {
+	} else if (target) {
 		g_autofree char *name = g_strconcat(name_tidy(target), "@plt", NULL);
 
 		location->function = g_intern_string(name);
@@ -241,13 +241,15 @@ const struct location *image_locate(struct images *images, struct image *image, 
 
 static bool parse_places(struct images *images, struct image *image, struct cursor *entries)
 {
-	while (cursor_left(entries)) {
+	/* Places past the limit are named from their binaries instead. */
+	for (; cursor_left(entries) && images->nr_loaded < MAX_SYMBOL_ENTRIES;
+	     images->nr_loaded++) {
 		struct cursor entry = get_bytes(entries);
 		struct place *place = g_new0(struct place, 1);
 
 		place_decode(place, &entry);
 		g_hash_table_add(image->places, place);
-		if (entry.bad || ++images->nr_loaded > MAX_SYMBOL_ENTRIES)
+		if (entry.bad)
 			return false;
 	}
 	return true;
@@ -263,7 +265,7 @@ static bool parse_chunk(void *context, struct cursor *payload)
 		const char *identity = get_string(&entry);
 		struct cursor places = get_bytes(&entry);
 
-		if (entry.bad || ++images->nr_loaded > MAX_SYMBOL_ENTRIES ||
+		if (entry.bad || images->all->len > MAX_SYMBOL_ENTRIES ||
 		    !parse_places(images, get_image(images, path, identity), &places))
 			return false;
 	}

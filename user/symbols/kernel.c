@@ -98,9 +98,9 @@ static struct kernel_name *new_name(struct kernel *kernel, const struct place *i
 
 static void link_name(struct kernel_address *address, struct kernel_name *name)
 {
-	name->next = address->names;
+	/* Lookups walk the list, so a full one starts again: the earlier times lose their names. */
+	name->next = address->nr_names++ % MAX_NAMES_PER_ADDRESS ? address->names : NULL;
 	address->names = name;
-	address->nr_names++;
 }
 
 static bool in_module(const struct kernel_name *name)
@@ -246,9 +246,11 @@ static void find_slide(struct kernel *kernel, struct binary *vmlinux)
 	kernel->slide_sought = true;
 	for (guint i = 0; i < kernel->names->len && witnesses < SLIDE_WITNESSES; i++) {
 		const struct kernel_name *name = kernel->names->pdata[i];
-		const struct function *function;
+		const struct function *function = name->symbol && !in_module(name) ?
+							  function_of(vmlinux, name) :
+							  NULL;
 
-		if (!name->symbol || in_module(name) || !(function = function_of(vmlinux, name)))
+		if (!function)
 			continue;
 		if (witnesses++ && kernel->slide != start_of(name) - function->span.start)
 			return;
@@ -368,12 +370,10 @@ static bool parse_chunk(void *context, struct cursor *payload)
 		if (entry.bad || kernel->names->len > MAX_SYMBOL_ENTRIES)
 			return false;
 		address = get_address(kernel, name->place.key, name->place.is_return);
-		if (!name->symbol)
-			address->unnamed = name;
-		else if (address->nr_names < MAX_NAMES_PER_ADDRESS)
+		if (name->symbol)
 			link_name(address, name);
 		else
-			return false;
+			address->unnamed = name;
 	}
 	return true;
 }

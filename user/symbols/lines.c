@@ -114,9 +114,11 @@ static const char *const *find_inlined(Dwarf_Die scope, u64 address)
 	u32 count = 0;
 
 	for (u32 depth = 0; depth < MAX_SCOPE_DEPTH && enter_scope(&scope, address); depth++) {
-		const char *name;
+		const char *name = dwarf_tag(&scope) == DW_TAG_inlined_subroutine ?
+					   inlined_name(&scope) :
+					   NULL;
 
-		if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine && (name = inlined_name(&scope)))
+		if (name)
 			outermost_first[count++] = name;
 	}
 	if (!count)

@@ -10,6 +10,7 @@
 #define ENTRY_GAP 17
 
 #define MAX_IDENTITY_BYTES 256
+#define MAX_LOADED_CHANGES (1U << 23)
 
 struct maps_output {
 	struct writer *writer;
@@ -174,8 +175,15 @@ static void parse_change(struct maps *maps, enum change_kind kind, struct cursor
 		else
 			entry->bad = true;
 	}
-	if (!entry->bad)
+	if (entry->bad)
+		return;
+	/* A very long capture still opens: what does not fit counts as lost. */
+	if (maps->nr_loaded < MAX_LOADED_CHANGES) {
+		maps->nr_loaded++;
 		maps_add(maps, pid, &change);
+	} else {
+		maps_add_gap(maps, (struct gap){ change.time_ns, UINT64_MAX });
+	}
 }
 
 static bool parse_chunk(void *context, struct cursor *payload)
@@ -194,7 +202,7 @@ static bool parse_chunk(void *context, struct cursor *payload)
 			parse_file(maps, &entry, files);
 		else if (kind == ENTRY_GAP)
 			parse_gap(maps, &entry);
-		if (entry.bad || ++maps->nr_loaded > 4 * MAX_SYMBOL_ENTRIES)
+		if (entry.bad || g_hash_table_size(maps->files) > MAX_SYMBOL_ENTRIES)
 			return false;
 	}
 	return true;

@@ -54,8 +54,7 @@ static char *stem_of(const char *path)
 
 static void index_sysroot(struct search *search)
 {
-	char *roots[] = { search->sysroot, NULL };
-	FTS *walk = fts_open(roots,
+	FTS *walk = fts_open((char *[]){ search->sysroot, NULL },
 			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV,
 			     NULL);
 	FTSENT *entry;
