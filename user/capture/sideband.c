@@ -285,7 +285,7 @@ static void sideband_release(void *state)
 	g_free(sideband);
 }
 
-const struct collector sideband_collector = {
+static const struct collector sideband_collector = {
 	.prepare = sideband_prepare,
 	.describe = sideband_describe,
 	.drain = sideband_drain,

@@ -3,10 +3,7 @@
 #ifndef PWR_CAPTURE_SIDEBAND_H
 #define PWR_CAPTURE_SIDEBAND_H
 
-#include "capture/collector.h"
 #include "symbols/maps.h"
-
-extern const struct collector sideband_collector;
 
 /* A change to a process as the kernel reports it, before its file is identified. */
 struct sighting {

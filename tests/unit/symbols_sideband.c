@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The collector, on this machine's processes. It needs the right to watch every CPU. */
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "capture/collector.h"
+#include "symbols/identity.h"
+#include "tests/unit/symbols_scene.h"
+
+/* A private copy of the collector, whose capture is this file and needs no module. */
+#define capture_now fake_now
+#define capture_watch(context, fd) (nr_watched++)
+#define capture_unwatch(context, fd) (nr_watched--)
+#define sideband_collector collector
+#undef DEFINE_COLLECTOR
+#define DEFINE_COLLECTOR(name) extern const struct collector name
+
+static int nr_watched;
+static u64 fake_now(const struct capture_context *unused);
+
+#include "capture/sideband.c" /* NOLINT(bugprone-suspicious-include) */
+
+static u64 fake_now(const struct capture_context *unused)
+{
+	return clock_ns(CLOCK_BOOTTIME);
+}
+
+static struct capture_context context;
+static void *state;
+
+static void stop(void)
+{
+	if (state)
+		collector.release(state);
+	scene_fini();
+	cr_expect_eq(nr_watched, 0);
+}
+
+TestSuite(symbols_sideband, .init = scene_init, .fini = stop);
+
+static void start(void)
+{
+	context.info.nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	cr_assert(collector.prepare(&context, &state, NULL));
+	collector.describe(state, &context, scene_write());
+	scene_open(NULL);
+	if (scene.result->notes->len)
+		cr_skip_test("%s", (const char *)scene.result->notes->pdata[0]);
+	collector.describe(state, &context, scene_write());
+}
+
+static void drain(void)
+{
+	collector.drain(state, &context, scene.writer);
+}
+
+static void finish(void)
+{
+	drain();
+	collector.help_symbols(state, scene_open(NULL));
+}
+
+/* Frees the site. */
+static const char *armed_by(struct site *site)
+{
+	const struct location *location = NULL;
+
+	symbols_unwind(scene.symbols, site);
+	for (u32 i = 0; i < site->user.count && (!location || location->in_libc); i++)
+		location = symbols_user(scene.symbols, site->pid, site->user.addresses[i],
+					site->time_ns, i);
+	site_free(site);
+	return location->function;
+}
+
+static struct site *run(const char *fixture, const char *name)
+{
+	scene_kill();
+	scene_start(scene_install(fixture, name), NULL);
+	return scene_site(capture_now(&context));
+}
+
+Test(symbols_sideband, exited_and_replaced_programs_keep_their_names)
+{
+	struct site *before, *during, *without_id, *unseen;
+
+	scene_start(scene_install(FIXTURE("pie"), "app"), NULL);
+	start();
+	before = scene_site(capture_now(&context));
+	during = run(FIXTURE("rebuilt"), "app");
+	drain();
+	without_id = run(FIXTURE("noid"), "app");
+	drain();
+	unseen = run(FIXTURE("noid-rebuilt"), "app");
+	scene_kill();
+	/* Time stamps of files are as coarse as the tick. */
+	g_usleep(30000);
+	scene_install(FIXTURE("noid"), "app");
+	finish();
+	cr_expect_str_eq(armed_by(before), "nap");
+	cr_expect_str_eq(armed_by(during), "nop");
+	cr_expect_str_eq(armed_by(without_id), "nap");
+	cr_expect(g_str_has_prefix(armed_by(unseen), "0x"));
+}
+
+Test(symbols_sideband, a_program_that_lives_between_two_drains_is_named_after_forgetting)
+{
+	struct site *forgotten, *kept;
+	u64 between_ns;
+
+	start();
+	forgotten = run(FIXTURE("fixed"), "first");
+	scene_kill();
+	between_ns = capture_now(&context);
+	kept = run(FIXTURE("static"), "second");
+	scene_kill();
+	collector.drain(state, &context, NULL);
+	collector.forget(state, between_ns);
+	scene_open(NULL);
+	collector.describe(state, &context, scene_write());
+	finish();
+	cr_expect_str_eq(armed_by(kept), "nap");
+	cr_expect(g_str_has_prefix(armed_by(forgotten), "0x"));
+}
+
+Test(symbols_sideband, a_child_inherits_mappings_and_the_vdso_is_found)
+{
+	const struct location *vdso;
+	pid_t child;
+
+	start();
+	child = fork();
+	if (!child)
+		_exit(0);
+	waitpid(child, NULL, 0);
+	finish();
+	cr_expect_str_eq(symbols_user(scene.symbols, child, (u64)armed_by, capture_now(&context),
+				      false)
+				 ->function,
+			 "armed_by");
+	vdso = symbols_user(scene.symbols, child, getauxval(AT_SYSINFO_EHDR), capture_now(&context),
+			    false);
+	cr_expect_str_eq(vdso->module, "[vdso]");
+	cr_expect(vdso->in_libc);
+	cr_expect(strstr(vdso->why_unnamed, "stripped"), "%s", vdso->why_unnamed);
+}
+
+Test(symbols_sideband, an_overflow_is_noted_and_gives_no_wrong_name)
+{
+	int old = open_regular(FIXTURE("pie")), new = open_regular(FIXTURE("rebuilt"));
+	u64 nap = scene_symbol(FIXTURE("pie"), "nap") - SCENE_BASE, during_ns;
+	const size_t size = 16384;
+	u8 *code = NULL;
+
+	start();
+	for (u32 i = 0; i < 5000 * context.info.nr_cpus; i++)
+		code = mmap(code, size, PROT_EXEC, MAP_PRIVATE | (code ? MAP_FIXED : 0), old, 0);
+	cr_assert_eq(mmap(code, size, PROT_EXEC, MAP_PRIVATE | MAP_FIXED, new, 0), code);
+	during_ns = capture_now(&context);
+	finish();
+	cr_assert_eq(scene.result->notes->len, 1);
+	cr_expect_str_neq(
+		symbols_user(scene.symbols, getpid(), (u64)code + nap, during_ns, false)->function,
+		"nap");
+	cr_expect_str_eq(symbols_user(scene.symbols, getpid(), (u64)code + nap,
+				      capture_now(&context), false)
+				 ->function,
+			 "nop");
+}
