@@ -39,7 +39,8 @@ enum pwr_record_type {
 	PWR_REC_TIMER_CANCEL = 13, /* id: site */
 	PWR_REC_TIMER_EXPIRE = 14, /* id: site; flags: PWR_EXPIRE_* */
 	PWR_REC_TIMER_OWNER = 15, /* id: a better site for the timer that is expiring */
-	PWR_REC_TIMER_DONE = 16, /* the callback returned */
+	PWR_REC_TIMER_DONE =
+		16, /* the callback returned; id: a hash of its address, 0 for a sleep */
 	PWR_REC_TIMER_DEADLINE = 17, /* signed ns from this interrupt's first expiry to the next */
 	PWR_REC_TICK_STOP = 18, /* id: the kernel's TICK_DEP_MASK_*; flags: 1 if it stopped */
 	PWR_REC_CPU_ONLINE = 19,
@@ -123,6 +124,7 @@ struct pwr_irq_name_record {
 	__u64 header;
 	__u32 irq;
 	char name[44]; /* terminated */
+	__u64 handler;
 };
 
 #define PWR_SAMPLE_IDLE 0x1 /* taken in the idle loop itself */
@@ -173,6 +175,7 @@ enum pwr_timer_kind {
 #define PWR_SITE_IN_IRQ 0x10 /* armed in an interrupt, so on behalf of no thread */
 #define PWR_SITE_DEFERRABLE 0x20
 #define PWR_SITE_ON_WHEEL 0x40
+#define PWR_SITE_BY_ITSELF 0x80 /* delayed work, armed from its own work function */
 
 #define PWR_SITE_KERNEL_FRAMES 24
 #define PWR_SITE_USER_WORDS 8

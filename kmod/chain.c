@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "chain.h"
+
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+
+#include "compat.h"
+
+#ifdef CONFIG_UNWINDER_ORC
+#include <asm/unwind.h>
+#endif
+
+/* Up to here the anchor's stack is known to be mapped. No interrupt stack's top is exported. */
+static unsigned long readable_end(unsigned long anchor)
+{
+	unsigned long stack = (unsigned long)task_stack_page(current);
+
+	return anchor - stack < THREAD_SIZE ? stack + THREAD_SIZE : PAGE_ALIGN(anchor + 1);
+}
+
+static noinline unsigned long read_slot_carefully(unsigned long slot)
+{
+	unsigned long word;
+
+	return copy_from_kernel_nofault(&word, (void *)slot, sizeof(word)) ? 0 : word;
+}
+
+/* A slot of another chain may be a redzone in this one. */
+static __always_inline unsigned long read_slot(unsigned long slot, unsigned long end)
+{
+	if (likely(slot < end))
+		return READ_ONCE_NOCHECK(*(unsigned long *)slot);
+	return IS_ENABLED(CONFIG_KASAN) ? 0 : read_slot_carefully(slot);
+}
+
+#ifdef CONFIG_UNWINDER_ORC
+
+unsigned int pwr_chain_capture(struct pwr_chain *chain, const void *anchor, u64 *frames,
+			       unsigned int max)
+{
+	const unsigned long base = (unsigned long)anchor;
+	const unsigned long entry_slot = (unsigned long)task_pt_regs(current) - sizeof(long);
+	struct unwind_state state;
+	unsigned int count = 0;
+
+	chain->length = 0;
+	for (unwind_start(&state, current, NULL, (unsigned long *)anchor);
+	     !unwind_done(&state) && count < max; unwind_next_frame(&state)) {
+		unsigned long address = unwind_get_return_address(&state);
+		unsigned long slot = state.sp - sizeof(long);
+
+		/* What an interrupt interrupted has no part in this call. */
+		if (!address || state.regs || slot - base >= THREAD_SIZE)
+			break;
+		/* The system call entry moves the stack at random, so its slot is not fixed. */
+		if (slot == entry_slot)
+			break;
+		if (count < PWR_CHAIN_FRAMES) {
+			chain->offsets[count] = slot - base;
+			chain->addresses[count] = address;
+			chain->length++;
+		}
+		frames[count++] = address;
+	}
+	return count;
+}
+
+bool pwr_chain_matches(const struct pwr_chain *chain, const void *anchor)
+{
+	const unsigned long base = (unsigned long)anchor;
+	const unsigned long end = readable_end(base);
+
+	for (unsigned int i = 0; i < chain->length; i++)
+		if (read_slot(base + chain->offsets[i], end) != chain->addresses[i])
+			return false;
+	return true;
+}
+
+#else
+
+struct walk {
+	unsigned long frame; /* a record of the next frame and a return address; 0 at the end */
+	unsigned long limit;
+	unsigned long end;
+};
+
+static __always_inline struct walk walk_start(const void *anchor)
+{
+	unsigned long frame = (unsigned long)anchor;
+
+	return (struct walk){ frame, frame + THREAD_SIZE, readable_end(frame) };
+}
+
+/* The next return address, or 0. The walk stays on one stack. */
+static __always_inline unsigned long walk_next(struct walk *walk)
+{
+	unsigned long frame = walk->frame;
+	unsigned long next, address;
+
+	if (!frame)
+		return 0;
+	next = read_slot(frame, walk->end);
+	address = read_slot(frame + sizeof(long), walk->end);
+	walk->frame = next > frame && next < walk->limit && IS_ALIGNED(next, sizeof(long)) ? next :
+											     0;
+	return address ? pwr_strip_kernel_pac(address) : 0;
+}
+
+unsigned int pwr_chain_capture(struct pwr_chain *chain, const void *anchor, u64 *frames,
+			       unsigned int max)
+{
+	struct walk walk = walk_start(anchor);
+	unsigned int count;
+
+	chain->length = 0;
+	for (count = 0; count < max; count++) {
+		frames[count] = walk_next(&walk);
+		if (!frames[count])
+			break;
+		if (count < PWR_CHAIN_FRAMES)
+			chain->addresses[chain->length++] = frames[count];
+	}
+	return count;
+}
+
+bool pwr_chain_matches(const struct pwr_chain *chain, const void *anchor)
+{
+	struct walk walk = walk_start(anchor);
+
+	for (unsigned int i = 0; i < chain->length; i++)
+		if (walk_next(&walk) != chain->addresses[i])
+			return false;
+	return true;
+}
+
+#endif
+
+bool pwr_chain_equal(const struct pwr_chain *a, const struct pwr_chain *b)
+{
+	return a->length == b->length &&
+	       !memcmp(a->addresses, b->addresses, a->length * sizeof(a->addresses[0]));
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Kernel call chains. Unwinding with ORC costs thousands of instructions, so a chain is unwound
+ * once, and recognised afterwards by finding the same return addresses in the same stack slots.
+ * With frame pointers, walking is cheap enough to do every time.
+ *
+ * A chain starts at the caller of a probe; its anchor is the probe's __builtin_frame_address(0).
+ */
+#ifndef PWR_CHAIN_H
+#define PWR_CHAIN_H
+
+#include <linux/types.h>
+#include <pwrtrace/records.h>
+
+#define PWR_CHAIN_FRAMES 12
+
+struct pwr_chain {
+	unsigned int length;
+	u16 offsets[PWR_CHAIN_FRAMES]; /* of each slot from the anchor; ORC only */
+	unsigned long addresses[PWR_CHAIN_FRAMES];
+};
+
+/* Fills in chain, and frames with up to max return addresses. Returns how many. */
+unsigned int pwr_chain_capture(struct pwr_chain *chain, const void *anchor, u64 *frames,
+			       unsigned int max);
+bool pwr_chain_matches(const struct pwr_chain *chain, const void *anchor);
+bool pwr_chain_equal(const struct pwr_chain *a, const struct pwr_chain *b);
+
+#endif

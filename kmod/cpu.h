@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The state of a capture: what each CPU keeps to itself, and what they share. */
+#ifndef PWR_CPU_H
+#define PWR_CPU_H
+
+#include <linux/irq_work.h>
+#include <linux/percpu.h>
+#include <linux/wait.h>
+
+#include "ring.h"
+
+#define PWR_NAMED_TASKS 64
+#define PWR_NAMED_IRQS 16
+
+struct perf_event;
+struct pwr_sites;
+struct pwr_timer_map;
+struct pwr_timer_roles;
+
+/* The timer callback that is running, or has just returned, at one interrupt level. */
+struct pwr_expiry {
+	void *timer;
+	u64 since_ns;
+	unsigned long callback;
+	u32 site;
+	u8 kind;
+	u8 site_flags;
+	bool running;
+	bool ownerless; /* its arming was not seen, so the thread that it wakes is its owner */
+};
+
+struct pwr_sampler {
+	struct perf_event *event;
+	u64 last_count;
+};
+
+/* Only its own CPU touches this, with interrupts masked. */
+struct pwr_cpu {
+	struct pwr_lane lanes[PWR_NR_LANES];
+	struct pwr_cpu_status *status;
+	struct pwr_capture *capture;
+	struct pwr_site_counts *counts; /* by slot */
+
+	struct pwr_expiry expiring[2]; /* by in_hardirq() */
+	void *migrating; /* a timer that is being moved off a dead CPU */
+	unsigned long tick_callback;
+	u32 tick_site;
+	bool has_first_deadline;
+	s64 first_deadline_ns; /* of this interrupt's first hrtimer */
+	unsigned int miss_budget;
+	unsigned long miss_budget_jiffies;
+
+	/* What the open block has already named. */
+	struct {
+		u32 tids[PWR_NAMED_TASKS];
+		const void *irq_actions[PWR_NAMED_IRQS];
+	} named;
+
+	struct pwr_sampler samplers[PWR_MAX_COUNTERS];
+	struct irq_work wake_work;
+	char *symbol_scratch; /* KSYM_SYMBOL_LEN bytes, too many for a probe's stack */
+	void *lane_memory;
+};
+
+struct pwr_capture {
+	struct pwr_config config;
+	struct pwr_cpu __percpu *cpus;
+	struct pwr_sites *sites;
+	struct pwr_timer_map *timer_map;
+	struct pwr_timer_roles *timer_roles;
+	wait_queue_head_t *readers;
+	struct pwr_cpu_status *status; /* these two by CPU, and mapped */
+	struct pwr_cpu_position *positions;
+	struct pwr_site_counts *spare_counts; /* for CPUs that were plugged in after the start */
+};
+
+#endif

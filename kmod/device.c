@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/pwrtrace. Any number may open it; one file at a time has a session. */
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/pid_namespace.h>
+#include <linux/poll.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "buffers.h"
+#include "session.h"
+#include "site_recycle.h"
+
+/*
+ * A file's private_data is its session, set once. Mappings and polls hold the file, and the file
+ * holds the module, so the session outlives all that can reach it.
+ */
+static DEFINE_MUTEX(lock); /* serialises starting, stopping and recycling */
+static DECLARE_WAIT_QUEUE_HEAD(readers);
+static struct pwr_info holder;
+
+static struct pwr_session *session_of(struct file *file)
+{
+	/* [SESSION] Pairs with the release in start_locked(). */
+	return smp_load_acquire(&file->private_data);
+}
+
+static int pwr_open(struct inode *inode, struct file *file)
+{
+	if (!capable(CAP_SYS_ADMIN))
+		return -EACCES;
+	file->private_data = NULL;
+	return security_locked_down(LOCKDOWN_PERF) ? -EPERM : nonseekable_open(inode, file);
+}
+
+static int pwr_release(struct inode *inode, struct file *file)
+{
+	struct pwr_session *session = session_of(file);
+
+	if (!session)
+		return 0;
+	mutex_lock(&lock);
+	pwr_session_free(session);
+	memset(&holder, 0, sizeof(holder));
+	mutex_unlock(&lock);
+	return 0;
+}
+
+static long give_info(void __user *arg)
+{
+	struct pwr_info info;
+
+	mutex_lock(&lock);
+	info = holder;
+	mutex_unlock(&lock);
+	info.abi_version = PWR_ABI_VERSION;
+	info.nr_cpus = nr_cpu_ids;
+	info.hz = HZ;
+	return copy_to_user(arg, &info, sizeof(info)) ? -EFAULT : 0;
+}
+
+static long start_locked(struct file *file, struct pwr_config *config)
+{
+	struct pwr_session *session;
+
+	if (holder.holder_pid)
+		return -EBUSY;
+	session = pwr_session_start(config, &readers);
+	if (IS_ERR(session))
+		return PTR_ERR(session);
+	holder.holder_pid = current->tgid;
+	holder.holder_flags = config->flags;
+	strscpy_pad(holder.holder_comm, current->comm, sizeof(holder.holder_comm));
+	/* [SESSION] */
+	smp_store_release(&file->private_data, session);
+	return 0;
+}
+
+static long start(struct file *file, void __user *arg)
+{
+	struct pwr_config *config;
+	long err;
+
+	/* Records hold the machine's pids, which would name other processes in a container. */
+	if (task_active_pid_ns(current) != &init_pid_ns)
+		return -EXDEV;
+	config = memdup_user(arg, sizeof(*config));
+	if (IS_ERR(config))
+		return PTR_ERR(config);
+	config->failed_counter = -1;
+
+	mutex_lock(&lock);
+	err = start_locked(file, config);
+	mutex_unlock(&lock);
+
+	if (copy_to_user(arg, config, sizeof(*config)))
+		err = -EFAULT;
+	kfree(config);
+	return err;
+}
+
+static long stop(struct pwr_session *session, u64 __user *arg)
+{
+	u64 end_ns;
+
+	mutex_lock(&lock);
+	end_ns = pwr_session_stop(session);
+	mutex_unlock(&lock);
+	return put_user(end_ns, arg);
+}
+
+static long give_totals(struct pwr_session *session, struct pwr_site_query __user *arg,
+			unsigned int (*fill)(struct pwr_capture *, struct pwr_site_totals *))
+{
+	struct pwr_site_totals *totals;
+	struct pwr_site_query query;
+	long err = 0;
+
+	if (copy_from_user(&query, arg, sizeof(query)))
+		return -EFAULT;
+	totals = kvmalloc_array(PWR_SITE_SLOTS, sizeof(*totals), GFP_KERNEL);
+	if (!totals)
+		return -ENOMEM;
+
+	mutex_lock(&lock);
+	query.nr_totals = fill(&session->capture, totals);
+	mutex_unlock(&lock);
+
+	if (copy_to_user(u64_to_user_ptr(query.totals), totals,
+			 query.nr_totals * sizeof(*totals)) ||
+	    put_user(query.nr_totals, &arg->nr_totals))
+		err = -EFAULT;
+	kvfree(totals);
+	return err;
+}
+
+static long give_symbol(struct pwr_session *session, void __user *arg)
+{
+	struct pwr_symbol *symbol = memdup_user(arg, sizeof(*symbol));
+	long err;
+
+	if (IS_ERR(symbol))
+		return PTR_ERR(symbol);
+	err = pwr_symbols_name(&session->symbols, symbol);
+	if (!err && copy_to_user(arg, symbol, sizeof(*symbol)))
+		err = -EFAULT;
+	kfree(symbol);
+	return err;
+}
+
+static long pwr_ioctl(struct file *file, unsigned int command, unsigned long value)
+{
+	struct pwr_session *session = session_of(file);
+	void __user *arg = (void __user *)value;
+
+	switch (command) {
+	case PWR_IOC_INFO:
+		return give_info(arg);
+	case PWR_IOC_START:
+		return start(file, arg);
+	case PWR_IOC_STOP:
+		return session ? stop(session, arg) : -EINVAL;
+	case PWR_IOC_SITE_TOTALS:
+		return session ? give_totals(session, arg, pwr_sites_totals) : -EINVAL;
+	case PWR_IOC_SITE_RECYCLE:
+		return session ? give_totals(session, arg, pwr_sites_recycle) : -EINVAL;
+	case PWR_IOC_SYMBOL:
+		return session ? give_symbol(session, arg) : -EINVAL;
+	default:
+		return -ENOTTY;
+	}
+}
+
+static int pwr_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct pwr_session *session = session_of(file);
+
+	return session ? pwr_buffers_mmap(&session->capture, vma) : -EINVAL;
+}
+
+static __poll_t pwr_poll(struct file *file, poll_table *wait)
+{
+	struct pwr_session *session = session_of(file);
+
+	if (!session)
+		return EPOLLERR;
+	poll_wait(file, &readers, wait);
+	return pwr_session_readable(session) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+static const struct file_operations pwr_fops = {
+	.owner = THIS_MODULE,
+	.open = pwr_open,
+	.release = pwr_release,
+	.unlocked_ioctl = pwr_ioctl,
+	.mmap = pwr_mmap,
+	.poll = pwr_poll,
+};
+
+static struct miscdevice pwr_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = PWR_DEVICE_NAME,
+	.fops = &pwr_fops,
+	.mode = 0600,
+};
+module_misc_device(pwr_device);
+
+MODULE_DESCRIPTION("Records what wakes the CPUs, and who armed it");
+MODULE_LICENSE("GPL");

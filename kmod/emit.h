@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How a probe writes a record: enter, reserve, commit, leave. */
+#ifndef PWR_EMIT_H
+#define PWR_EMIT_H
+
+#include <linux/hardirq.h>
+#include <linux/irqflags.h>
+#include <linux/sched.h>
+#include <linux/timekeeping.h>
+
+#include "cpu.h"
+
+#define PWR_WORDS(type) (sizeof(type) / sizeof(u64))
+
+/* Safe in an NMI, and it goes on through a suspend. */
+static inline u64 pwr_now(void)
+{
+	return ktime_get_boot_fast_ns();
+}
+
+/* A probe's data is pwr_capture.cpus. */
+static inline void *pwr_probe_data(struct pwr_capture *capture)
+{
+	return (void *)(unsigned long __force)capture->cpus;
+}
+
+static __always_inline struct pwr_cpu *pwr_this_cpu(void *data)
+{
+	return raw_cpu_ptr((struct pwr_cpu __percpu __force *)(unsigned long)data);
+}
+
+void pwr_lose_in_nmi(void *data);
+
+/*
+ * Masks interrupts, which makes the caller the only writer of this CPU's state, and an RCU reader.
+ * An NMI cannot be that: it gets NULL, and its record is counted as lost.
+ */
+static __always_inline struct pwr_cpu *pwr_enter(void *data, unsigned long *flags)
+{
+	if (unlikely(in_nmi())) {
+		pwr_lose_in_nmi(data);
+		return NULL;
+	}
+	raw_local_irq_save(*flags);
+	return pwr_this_cpu(data);
+}
+
+static __always_inline void pwr_leave(unsigned long flags)
+{
+	raw_local_irq_restore(flags);
+}
+
+bool pwr_make_room(struct pwr_cpu *cpu, struct pwr_lane *lane, u64 now, unsigned int words);
+
+/* Reserves words at lane->at, for records to be committed at *now. False counts one as lost. */
+static __always_inline bool pwr_reserve(struct pwr_cpu *cpu, struct pwr_lane *lane, u64 *now,
+					unsigned int words)
+{
+	if (likely(pwr_lane_fits(lane, *now, words)))
+		return true;
+	if (!pwr_make_room(cpu, lane, *now, words))
+		return false;
+	*now = lane->time_ns;
+	return true;
+}
+
+static __always_inline struct pwr_lane *pwr_main_lane(struct pwr_cpu *cpu)
+{
+	return &cpu->lanes[PWR_LANE_MAIN];
+}
+
+void pwr_emit_slow(struct pwr_cpu *cpu, u64 now, u32 type, u32 arg);
+void pwr_emit_untimed_slow(struct pwr_cpu *cpu, u32 type, u32 arg);
+
+static __always_inline void pwr_emit(struct pwr_cpu *cpu, u64 now, u32 type, u32 arg)
+{
+	struct pwr_lane *lane = pwr_main_lane(cpu);
+
+	if (likely(lane->at != lane->end && now - lane->time_ns <= PWR_DELTA_MAX))
+		pwr_lane_commit(lane, now, type, arg, 1);
+	else
+		pwr_emit_slow(cpu, now, type, arg);
+}
+
+/* For an event just after another one: the clock costs more than the rest of a record. */
+static __always_inline void pwr_emit_untimed(struct pwr_cpu *cpu, u32 type, u32 arg)
+{
+	struct pwr_lane *lane = pwr_main_lane(cpu);
+
+	if (likely(lane->at != lane->end))
+		pwr_lane_commit(lane, lane->time_ns, type, arg, 1);
+	else
+		pwr_emit_untimed_slow(cpu, type, arg);
+}
+
+/* The whole of a probe that writes one word. */
+static __always_inline void pwr_record(void *data, u32 type, u32 arg)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+
+	if (!cpu)
+		return;
+	pwr_emit(cpu, pwr_now(), type, arg);
+	pwr_leave(flags);
+}
+
+static inline void pwr_task_id_of(struct pwr_task_id *id, const struct task_struct *task)
+{
+	id->tid = task->pid;
+	id->pid = task->tgid;
+	memcpy(id->comm, task->comm, sizeof(id->comm));
+}
+
+/* Prepares the work that wakes the reader from a context that may hold any lock. */
+void pwr_emit_init(struct pwr_cpu *cpu);
+
+#endif

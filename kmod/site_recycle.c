@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "site_recycle.h"
+
+#include <linux/rcupdate.h>
+
+#include "sites.h"
+#include "timer_map.h"
+
+static u32 live_id(struct pwr_site_entry *entry)
+{
+	/* [ENTRY] Pairs with the release in add(). */
+	return smp_load_acquire(&entry->id);
+}
+
+static struct pwr_site_counts sum_counts(struct pwr_capture *capture, u32 slot)
+{
+	struct pwr_site_counts sum = capture->spare_counts[slot];
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		const struct pwr_site_counts *counts = per_cpu_ptr(capture->cpus, cpu)->counts;
+
+		if (counts == capture->spare_counts)
+			continue;
+		sum.arms += READ_ONCE(counts[slot].arms);
+		sum.cancels += READ_ONCE(counts[slot].cancels);
+		sum.expiries += READ_ONCE(counts[slot].expiries);
+		sum.callback_ns += READ_ONCE(counts[slot].callback_ns);
+	}
+	return sum;
+}
+
+unsigned int pwr_sites_totals(struct pwr_capture *capture, struct pwr_site_totals *totals)
+{
+	unsigned int count = 0, slot;
+
+	for_each_set_bit(slot, capture->sites->taken, PWR_SITE_SLOTS) {
+		u32 id = live_id(&capture->sites->entries[slot]);
+
+		if (id || slot == PWR_SITE_OTHER)
+			totals[count++] = (struct pwr_site_totals){
+				.id = id,
+				.counts = sum_counts(capture, slot),
+			};
+		cond_resched();
+	}
+	return count;
+}
+
+static void unlink(struct pwr_sites *sites, u32 slot)
+{
+	u32 *place = &sites->index[READ_ONCE(sites->entries[slot].index_at)];
+	u32 seen = READ_ONCE(*place);
+
+	/* Probes change only vacant places, so this one stays as it was seen. */
+	if (PWR_SITE_SLOT(seen) == slot)
+		WRITE_ONCE(*place, PWR_SITE_UNLINKED);
+}
+
+static bool mentions(const struct pwr_site_entry *entry, struct pwr_range code)
+{
+	for (unsigned int i = 0; i < entry->chain.length; i++)
+		if (pwr_range_has(code, entry->chain.addresses[i]))
+			return true;
+	return pwr_range_has(code, entry->key.callback);
+}
+
+void pwr_sites_forget_code(struct pwr_capture *capture, struct pwr_range code)
+{
+	struct pwr_sites *sites = capture->sites;
+	unsigned int slot;
+
+	mutex_lock(&sites->unlink_lock);
+	for_each_set_bit(slot, sites->taken, PWR_SITE_SLOTS)
+		if (live_id(&sites->entries[slot]) && mentions(&sites->entries[slot], code))
+			unlink(sites, slot);
+	mutex_unlock(&sites->unlink_lock);
+}
+
+static void mark_pending(const struct pwr_timer_map *map, unsigned long *pending)
+{
+	for (unsigned int bucket = 0; bucket < ARRAY_SIZE(map->buckets); bucket++) {
+		for (unsigned int way = 0; way < PWR_MAP_WAYS; way++) {
+			u64 entry = READ_ONCE(map->buckets[bucket][way]);
+
+			if ((entry & PWR_MAP_RANK_MASK) == PWR_MAP_PENDING)
+				__set_bit(PWR_SITE_SLOT(entry), pending);
+		}
+	}
+}
+
+/* A new entry is never idle at its first look, so its probe has long finished linking it. */
+static bool was_idle(struct pwr_capture *capture, u32 slot)
+{
+	struct pwr_site_entry *entry = &capture->sites->entries[slot];
+	struct pwr_site_counts counts = sum_counts(capture, slot);
+	u64 activity = counts.arms + counts.cancels + counts.expiries;
+	bool idle = activity == entry->last_activity;
+
+	entry->last_activity = activity;
+	return idle && entry->key.kind != PWR_KIND_TICK;
+}
+
+static void free_slot(struct pwr_capture *capture, u32 slot)
+{
+	struct pwr_sites *sites = capture->sites;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(capture->cpus, cpu)->counts[slot] = (struct pwr_site_counts){ 0 };
+	sites->entries[slot].generation++;
+	atomic_dec(&sites->nr_taken);
+	clear_bit_unlock(slot, sites->taken);
+}
+
+unsigned int pwr_sites_recycle(struct pwr_capture *capture, struct pwr_site_totals *totals)
+{
+	DECLARE_BITMAP(pending, PWR_SITE_SLOTS) = { 0 };
+	struct pwr_sites *sites = capture->sites;
+	unsigned int count = 0, slot;
+
+	mutex_lock(&sites->unlink_lock);
+	mark_pending(capture->timer_map, pending);
+	for_each_set_bit(slot, sites->taken, PWR_SITE_SLOTS) {
+		u32 id = live_id(&sites->entries[slot]);
+
+		cond_resched();
+		if (!id || !was_idle(capture, slot) || test_bit(slot, pending))
+			continue;
+		/* A timer that is armed just now keeps the old id, and expires as one not seen. */
+		unlink(sites, slot);
+		WRITE_ONCE(sites->entries[slot].id, 0);
+		totals[count++] = (struct pwr_site_totals){ .id = id };
+	}
+
+	/*
+	 * Probes use an id only with interrupts masked, so after this none counts on these slots.
+	 * It also ends any link() that an entry seen above was still in, before the next call.
+	 */
+	synchronize_rcu();
+	for (unsigned int i = 0; i < count; i++) {
+		totals[i].counts = sum_counts(capture, PWR_SITE_SLOT(totals[i].id));
+		free_slot(capture, PWR_SITE_SLOT(totals[i].id));
+		cond_resched();
+	}
+	mutex_unlock(&sites->unlink_lock);
+	return count;
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The table of arming sites. Probes look up and add sites without a lock: a new entry is filled
+ * in, described in the sites lane, and only then linked into the index. Two CPUs may thus add the
+ * same site twice, which the reader merges. Entries are unlinked only from sleepable code, and
+ * reused only after every probe that could have seen them has returned.
+ */
+#ifndef PWR_SITES_H
+#define PWR_SITES_H
+
+#include <linux/mutex.h>
+
+#include "chain.h"
+#include "compat.h"
+#include "cpu.h"
+#include "user_stack.h"
+
+#define PWR_SITE_INDEX_BITS 14
+#define PWR_SITE_UNLINKED (~0U) /* in the index, a place that can be used again */
+
+/* What tells sites apart, beside their stacks. Fields that do not apply are zero. */
+struct pwr_site_key {
+	unsigned long callback;
+	union {
+		struct {
+			u32 pid;
+			s16 syscall;
+			u8 kind;
+			u8 flags;
+		};
+		u64 packed;
+	};
+	u64 comm[2];
+	u64 exec_id;
+	unsigned long user_ip;
+	unsigned long user_sp;
+	unsigned long user_link;
+};
+
+struct pwr_site_entry {
+	struct pwr_site_key key;
+	struct pwr_chain chain;
+	struct pwr_user_words user;
+	u32 id; /* 0 while the entry is free or retired */
+	u32 index_at;
+	u32 generation;
+	u64 last_activity;
+};
+
+struct pwr_sites {
+	/* 0, PWR_SITE_UNLINKED, or hash bits above a slot; open addressing */
+	u32 index[1 << PWR_SITE_INDEX_BITS];
+	struct pwr_site_entry entries[PWR_SITE_SLOTS];
+	DECLARE_BITMAP(taken, PWR_SITE_SLOTS);
+	atomic_t nr_taken;
+	struct mutex unlink_lock; /* serialises those who unlink; no probe takes it */
+};
+
+/* An arming, as a probe sees it. */
+struct pwr_arming {
+	struct pwr_site_key key;
+	const struct task_struct *task; /* on whose behalf, or NULL */
+	const void *anchor; /* of the kernel stack, or NULL for a site without stacks */
+	u64 slack_ns;
+};
+
+struct pwr_sites *pwr_sites_new(void);
+void pwr_sites_free(struct pwr_sites *sites);
+
+/* The id of the arming's site, or of a coarser one if there is no room. May change arming. */
+u32 pwr_site_for(struct pwr_cpu *cpu, struct pwr_arming *arming);
+
+/* Whether id still means what it did. */
+static inline bool pwr_site_is_live(const struct pwr_sites *sites, u32 id)
+{
+	return READ_ONCE(sites->entries[PWR_SITE_SLOT(id)].id) == id;
+}
+
+static inline u8 pwr_site_kind(const struct pwr_sites *sites, u32 id)
+{
+	return sites->entries[PWR_SITE_SLOT(id)].key.kind;
+}
+
+static inline struct pwr_site_counts *pwr_site_counts(struct pwr_cpu *cpu, u32 id)
+{
+	return &cpu->counts[PWR_SITE_SLOT(id)];
+}
+
+/* Takes a token for one unwind or symbol look-up, so that misses cannot flood a CPU. */
+bool pwr_may_miss(struct pwr_cpu *cpu);
+
+#endif

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Idle-state transitions, with totals that need no draining. */
+#include <trace/events/power.h>
+
+#include "emit.h"
+#include "sources/source.h"
+
+static void on_cpu_idle(void *data, unsigned int state, unsigned int cpu_id)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_cpu_status *status;
+	u64 now;
+
+	if (!cpu)
+		return;
+	now = pwr_now();
+	status = cpu->status;
+	if (state == (unsigned int)PWR_EVENT_EXIT) {
+		unsigned int left = status->idle_state;
+
+		pwr_emit(cpu, now, PWR_REC_IDLE_EXIT, 0);
+		if (left < PWR_MAX_IDLE_STATES) {
+			status->idle_ns[left] += now - status->idle_since_ns;
+			status->idle_exits++;
+		}
+		status->idle_state = PWR_CPU_ACTIVE;
+	} else {
+		pwr_emit(cpu, now, PWR_REC_IDLE_ENTER, state);
+		status->idle_since_ns = now;
+		status->idle_state = state;
+		cpu->has_first_deadline = false;
+	}
+	pwr_leave(flags);
+}
+
+static struct pwr_hook hooks[] = {
+	PWR_HOOK(cpu_idle, on_cpu_idle),
+	{},
+};
+
+const struct pwr_source pwr_idle_source = { .hooks = hooks };

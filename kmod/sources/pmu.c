@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* PMU overflow interrupts. */
+#include <linux/cpuhotplug.h>
+#include <linux/perf_event.h>
+
+#include "emit.h"
+#include "sources/sample.h"
+#include "sources/source.h"
+
+#define THROTTLED (~0ULL) /* the perf core's MAX_INTERRUPTS */
+
+static struct pwr_capture *active;
+static enum cpuhp_state hotplug_state;
+static int last_error[PWR_MAX_COUNTERS];
+
+/* Whether the overflow interrupted the idle loop itself, and not an interrupt taken from it. */
+static bool interrupted_idle_loop(void)
+{
+	return is_idle_task(current) && hardirq_count() <= HARDIRQ_OFFSET && !in_serving_softirq();
+}
+
+static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
+			struct pt_regs *regs)
+{
+	unsigned int counter = (unsigned long)event->overflow_handler_context;
+	struct pwr_cpu *cpu = raw_cpu_ptr(active->cpus);
+	struct pwr_sampler *sampler = &cpu->samplers[counter];
+	u64 count = local64_read(&event->count);
+	u32 flags = event->hw.interrupts == THROTTLED ? PWR_SAMPLE_THROTTLED : 0;
+	unsigned long irq_flags;
+
+	raw_local_irq_save(irq_flags);
+	if (interrupted_idle_loop())
+		flags |= PWR_SAMPLE_IDLE;
+	pwr_sample(cpu, regs, counter, count - sampler->last_count, flags);
+	sampler->last_count = count;
+	raw_local_irq_restore(irq_flags);
+}
+
+static struct perf_event *create_counter(unsigned int index, unsigned int cpu)
+{
+	const struct pwr_counter *counter = &active->config.counters[index];
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = counter->type,
+		.config = counter->config[0],
+		.config1 = counter->config[1],
+		.config2 = counter->config[2],
+		.sample_period = counter->period,
+		.freq = !!(counter->flags & PWR_COUNTER_FREQUENCY),
+		.exclude_user = !!(counter->flags & PWR_COUNTER_NO_USER),
+		.exclude_kernel = !!(counter->flags & PWR_COUNTER_NO_KERNEL),
+	};
+
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, on_overflow,
+						(void *)(unsigned long)index);
+}
+
+/* Never fails: a missing counter must not keep a CPU offline. */
+static int on_online(unsigned int cpu)
+{
+	struct pwr_sampler *samplers = per_cpu_ptr(active->cpus, cpu)->samplers;
+
+	for (unsigned int i = 0; i < active->config.nr_counters; i++) {
+		struct perf_event *event;
+
+		samplers[i].last_count = 0;
+		event = create_counter(i, cpu);
+		if (IS_ERR(event))
+			last_error[i] = PTR_ERR(event);
+		else
+			samplers[i].event = event;
+	}
+	return 0;
+}
+
+static int on_offline(unsigned int cpu)
+{
+	struct pwr_sampler *samplers = per_cpu_ptr(active->cpus, cpu)->samplers;
+
+	for (unsigned int i = 0; i < active->config.nr_counters; i++) {
+		if (samplers[i].event)
+			perf_event_release_kernel(samplers[i].event);
+		samplers[i].event = NULL;
+	}
+	return 0;
+}
+
+static bool counts_anywhere(unsigned int index)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (per_cpu_ptr(active->cpus, cpu)->samplers[index].event)
+			return true;
+	return false;
+}
+
+static void stop(struct pwr_capture *capture)
+{
+	if (capture->config.nr_counters)
+		cpuhp_remove_state(hotplug_state);
+}
+
+static int start(struct pwr_capture *capture)
+{
+	int state;
+
+	if (!capture->config.nr_counters)
+		return 0;
+	active = capture;
+	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pwrtrace:pmu", on_online, on_offline);
+	if (state < 0)
+		return state;
+	hotplug_state = state;
+
+	for (unsigned int i = 0; i < capture->config.nr_counters; i++) {
+		if (!counts_anywhere(i)) {
+			capture->config.failed_counter = i;
+			stop(capture);
+			return last_error[i] ? last_error[i] : -ENODEV;
+		}
+	}
+	return 0;
+}
+
+const struct pwr_source pwr_pmu_source = { .start = start, .stop = stop };

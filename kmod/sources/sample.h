@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PWR_SOURCES_SAMPLE_H
+#define PWR_SOURCES_SAMPLE_H
+
+#include <linux/ptrace.h>
+
+#include "cpu.h"
+
+/* Records where regs were interrupted. Interrupts are masked, or this is an NMI. */
+void pwr_sample(struct pwr_cpu *cpu, struct pt_regs *regs, unsigned int counter, u64 advance,
+		u32 flags);
+
+#endif

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Switches, wakings and thread names. */
+#include <linux/mm_types.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
+
+#include "emit.h"
+#include "sources/source.h"
+#include "timer_blame.h"
+
+#define TASK_WORDS PWR_WORDS(struct pwr_task_record)
+
+static void name_task(struct pwr_lane *lane, u64 now, const struct task_struct *task,
+		      const char *new_name, u32 flags)
+{
+	struct pwr_task_record *record = (struct pwr_task_record *)lane->at;
+
+	pwr_task_id_of(&record->task, task);
+	if (new_name)
+		strscpy_pad(record->task.comm, new_name, sizeof(record->task.comm));
+	pwr_lane_commit(lane, now, PWR_REC_TASK, flags << PWR_ID_BITS | TASK_WORDS, TASK_WORDS);
+}
+
+static __always_inline enum pwr_left_state left_state(bool preempted, unsigned int state)
+{
+	if (preempted || state == TASK_RUNNING)
+		return PWR_LEFT_RUNNABLE;
+	if (state & (TASK_INTERRUPTIBLE | TASK_NOLOAD))
+		return PWR_LEFT_SLEEPING;
+	if (state & TASK_DEAD)
+		return PWR_LEFT_DEAD;
+	if (state & (__TASK_STOPPED | __TASK_TRACED | TASK_PARKED))
+		return PWR_LEFT_STOPPED;
+	return PWR_LEFT_BLOCKED;
+}
+
+static void on_switch(void *data, bool preempted, struct task_struct *prev,
+		      struct task_struct *next, unsigned int prev_state)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_lane *lane;
+	u64 now;
+
+	if (!cpu)
+		return;
+	now = pwr_now();
+	lane = pwr_main_lane(cpu);
+	/* Reserved together, so that the name and the switch are in one block. */
+	if (pwr_reserve(cpu, lane, &now, TASK_WORDS + 1)) {
+		u32 tid = next->pid;
+		u32 *named = &cpu->named.tids[tid % PWR_NAMED_TASKS];
+
+		if (unlikely(tid && *named != tid)) {
+			*named = tid;
+			name_task(lane, now, next, NULL, 0);
+		}
+		pwr_lane_commit(lane, now, PWR_REC_SWITCH,
+				left_state(preempted, prev_state) << PWR_ID_BITS | tid, 1);
+	}
+	pwr_leave(flags);
+}
+
+static void on_waking(void *data, struct task_struct *task)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_expiry *expiry;
+
+	if (!cpu)
+		return;
+	expiry = &cpu->expiring[!!in_hardirq()];
+	if (expiry->running && !in_task()) {
+		if (unlikely(expiry->ownerless))
+			pwr_blame_woken(cpu, expiry, task);
+		pwr_emit_untimed(cpu, PWR_REC_WAKING, task->pid);
+	} else {
+		pwr_emit(cpu, pwr_now(), PWR_REC_WAKING, task->pid);
+	}
+	pwr_leave(flags);
+}
+
+static void on_wake_without_ipi(void *data, int target)
+{
+	pwr_record(data, PWR_REC_WAKE_POLLING, target);
+}
+
+static void record_name(void *data, const struct task_struct *task, const char *new_name,
+			u32 task_flags)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	u64 now;
+
+	if (!cpu)
+		return;
+	now = pwr_now();
+	if (pwr_reserve(cpu, pwr_main_lane(cpu), &now, TASK_WORDS))
+		name_task(pwr_main_lane(cpu), now, task, new_name, task_flags);
+	pwr_leave(flags);
+}
+
+static void on_new_task(void *data, struct task_struct *parent, struct task_struct *child)
+{
+	record_name(data, child, NULL, PWR_TASK_NEW);
+}
+
+static void on_rename(void *data, struct task_struct *task, const char *comm)
+{
+	record_name(data, task, comm, 0);
+}
+
+static struct pwr_hook hooks[] = {
+	PWR_HOOK(sched_process_fork, on_new_task),
+	PWR_HOOK(task_rename, on_rename),
+	PWR_HOOK(sched_switch, on_switch),
+	PWR_HOOK(sched_waking, on_waking),
+	PWR_HOOK(sched_wake_idle_without_ipi, on_wake_without_ipi),
+	{},
+};
+
+const struct pwr_source pwr_sched_source = { .hooks = hooks };

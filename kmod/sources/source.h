@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A source of records. None is attached outside a session. */
+#ifndef PWR_SOURCES_SOURCE_H
+#define PWR_SOURCES_SOURCE_H
+
+#include "cpu.h"
+#include "hooks.h"
+
+/* Every member is optional. The session starts sources in order, and stops them in reverse. */
+struct pwr_source {
+	struct pwr_hook *hooks;
+	/* On failure it leaves nothing behind. */
+	int (*start)(struct pwr_capture *capture);
+	/* After this and an RCU grace period, nothing of the source may still run. */
+	void (*stop)(struct pwr_capture *capture);
+};
+
+extern const struct pwr_source pwr_idle_source;
+extern const struct pwr_source pwr_irq_source;
+extern const struct pwr_source pwr_sched_source;
+extern const struct pwr_source pwr_timers_source;
+extern const struct pwr_source pwr_power_source;
+extern const struct pwr_source pwr_pmu_source;
+
+#endif

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Arms, cancels and expiries: counted by site, which no full ring can spoil, and recorded. */
+#include <asm/irq_regs.h>
+#include <linux/workqueue.h>
+#include <trace/events/timer.h>
+
+#include "emit.h"
+#include "sites.h"
+#include "sources/sample.h"
+#include "sources/source.h"
+#include "timer_blame.h"
+#include "timer_roles.h"
+
+/* Whether this arming only finishes a move off a dead CPU. */
+static __always_inline bool ends_migration(struct pwr_cpu *cpu, const void *timer)
+{
+	if (likely(cpu->migrating != timer))
+		return false;
+	cpu->migrating = NULL;
+	return true;
+}
+
+static __always_inline bool is_real_cancel(struct pwr_cpu *cpu, void *timer, const void *anchor,
+					   bool of_work)
+{
+	enum pwr_cancel_reason reason = pwr_cancel_reason(cpu, anchor, of_work);
+
+	if (reason == PWR_CANCEL_MIGRATION)
+		cpu->migrating = timer;
+	return reason == PWR_CANCEL_REAL;
+}
+
+static __always_inline void record_arm(struct pwr_cpu *cpu, u32 site)
+{
+	pwr_site_counts(cpu, site)->arms++;
+	pwr_emit(cpu, pwr_now(), PWR_REC_TIMER_ARM, site);
+}
+
+static __always_inline void record_cancel(struct pwr_cpu *cpu, u32 site)
+{
+	pwr_site_counts(cpu, site)->cancels++;
+	pwr_emit(cpu, pwr_now(), PWR_REC_TIMER_CANCEL, site);
+}
+
+/* The tick is reprogrammed only next to an idle transition, an interrupt or a switch. */
+static __always_inline bool is_tick(struct pwr_cpu *cpu, struct hrtimer *timer)
+{
+	return pwr_hrtimer_function(timer) == cpu->tick_callback;
+}
+
+static void on_hrtimer_start(void *data, struct hrtimer *timer, PWR_HRTIMER_START_ARGS)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+
+	if (!cpu)
+		return;
+	if (is_tick(cpu, timer)) {
+		pwr_site_counts(cpu, cpu->tick_site)->arms++;
+		pwr_emit_untimed(cpu, PWR_REC_TIMER_ARM, cpu->tick_site);
+	} else if (PWR_HRTIMER_CANCELS_ARE_REAL || !ends_migration(cpu, timer)) {
+		record_arm(cpu, pwr_blame_hrtimer_arm(cpu, timer, __builtin_frame_address(0)));
+	}
+	pwr_leave(flags);
+}
+
+static void on_hrtimer_cancel(void *data, struct hrtimer *timer)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+
+	if (!cpu)
+		return;
+	if (PWR_HRTIMER_CANCELS_ARE_REAL ||
+	    is_real_cancel(cpu, timer, __builtin_frame_address(0), false)) {
+		if (is_tick(cpu, timer)) {
+			pwr_site_counts(cpu, cpu->tick_site)->cancels++;
+			pwr_emit_untimed(cpu, PWR_REC_TIMER_CANCEL, cpu->tick_site);
+		} else {
+			record_cancel(cpu, pwr_blame_hrtimer_cancel(cpu, timer));
+		}
+	}
+	pwr_leave(flags);
+}
+
+static __always_inline struct pwr_expiry *begin_expiry(struct pwr_cpu *cpu, void *timer)
+{
+	struct pwr_expiry *expiry = &cpu->expiring[!!in_hardirq()];
+
+	expiry->timer = timer;
+	expiry->running = true;
+	expiry->ownerless = false;
+	return expiry;
+}
+
+static __always_inline void record_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry, u32 flags)
+{
+	expiry->since_ns = pwr_now();
+	pwr_emit(cpu, expiry->since_ns, PWR_REC_TIMER_EXPIRE, flags << PWR_ID_BITS | expiry->site);
+}
+
+/* Of an interrupt's timers, the one with the earliest hard expiry raised it. */
+static __always_inline void record_deadline(struct pwr_cpu *cpu, struct hrtimer *timer)
+{
+	s64 deadline = hrtimer_get_expires(timer) - timer->base->offset;
+
+	if (likely(!cpu->has_first_deadline)) {
+		cpu->has_first_deadline = true;
+		cpu->first_deadline_ns = deadline;
+		return;
+	}
+	pwr_emit_untimed(cpu, PWR_REC_TIMER_DEADLINE,
+			 clamp_t(s64, deadline - cpu->first_deadline_ns, S32_MIN, S32_MAX));
+}
+
+static void on_hrtimer_expire(void *data, struct hrtimer *timer, PWR_HRTIMER_NOW_TYPE now)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_expiry *expiry;
+
+	if (!cpu)
+		return;
+	expiry = begin_expiry(cpu, timer);
+	if (is_tick(cpu, timer)) {
+		expiry->site = cpu->tick_site;
+		if (cpu->capture->config.flags & PWR_CONFIG_TICK_SAMPLES && !is_idle_task(current))
+			pwr_sample(cpu, get_irq_regs(), 0, TICK_NSEC, 0);
+	} else {
+		pwr_blame_hrtimer_expiry(cpu, expiry, timer);
+	}
+	record_deadline(cpu, timer);
+	record_expiry(cpu, expiry,
+		      hrtimer_get_expires(timer) > pwr_hrtimer_now(now) ? PWR_EXPIRE_EARLY : 0);
+	pwr_leave(flags);
+}
+
+/* The callback may have freed the timer: its address is all that may be used. */
+static __always_inline void end_expiry(void *data, const void *timer)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_expiry *expiry;
+
+	if (!cpu)
+		return;
+	expiry = &cpu->expiring[!!in_hardirq()];
+	if (likely(expiry->running && expiry->timer == timer)) {
+		u64 now = pwr_now();
+		/* A sleep's timer is on a stack that moves at random: its thread tells it apart. */
+		bool is_sleep = pwr_site_kind(cpu->capture->sites, expiry->site) == PWR_KIND_SLEEP;
+
+		expiry->running = false;
+		if (likely(pwr_site_is_live(cpu->capture->sites, expiry->site))) {
+			struct pwr_site_counts *counts = pwr_site_counts(cpu, expiry->site);
+
+			counts->expiries++;
+			counts->callback_ns += max_t(s64, now - expiry->since_ns, 0);
+		}
+		pwr_emit(cpu, now, PWR_REC_TIMER_DONE, is_sleep ? 0 : hash_ptr(timer, PWR_ID_BITS));
+	}
+	pwr_leave(flags);
+}
+
+static void on_hrtimer_done(void *data, struct hrtimer *timer)
+{
+	end_expiry(data, timer);
+}
+
+static void on_wheel_init(void *data, struct timer_list *timer)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+
+	if (!cpu)
+		return;
+	pwr_blame_forget(cpu, timer);
+	pwr_leave(flags);
+}
+
+static void on_wheel_start(void *data, struct timer_list *timer, PWR_TIMER_START_ARGS)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+
+	if (!cpu)
+		return;
+	if (!ends_migration(cpu, timer))
+		record_arm(cpu, pwr_blame_wheel_arm(cpu, timer, __builtin_frame_address(0)));
+	pwr_leave(flags);
+}
+
+static void on_wheel_cancel(void *data, struct timer_list *timer)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+
+	if (!cpu)
+		return;
+	if (is_real_cancel(cpu, timer, __builtin_frame_address(0),
+			   timer->function == delayed_work_timer_fn))
+		record_cancel(cpu, pwr_blame_wheel_cancel(cpu, timer));
+	pwr_leave(flags);
+}
+
+static void on_wheel_expire(void *data, struct timer_list *timer, unsigned long base_clock)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_expiry *expiry;
+
+	if (!cpu)
+		return;
+	expiry = begin_expiry(cpu, timer);
+	pwr_blame_wheel_expiry(cpu, expiry, timer);
+	record_expiry(cpu, expiry,
+		      PWR_EXPIRE_WHEEL |
+			      (timer->flags & TIMER_DEFERRABLE ? PWR_EXPIRE_DEFERRABLE : 0));
+	pwr_leave(flags);
+}
+
+static void on_wheel_done(void *data, struct timer_list *timer)
+{
+	end_expiry(data, timer);
+}
+
+#ifdef CONFIG_NO_HZ_COMMON
+static void on_tick_stop(void *data, int success, int dependency)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+
+	if (!cpu)
+		return;
+	pwr_emit_untimed(cpu, PWR_REC_TICK_STOP, !!success << PWR_ID_BITS | dependency);
+	pwr_leave(flags);
+}
+#endif
+
+/* Armings attach first, so that the map never holds a site that a later arming should replace. */
+static struct pwr_hook hooks[] = {
+	PWR_HOOK(timer_init, on_wheel_init),
+	PWR_HOOK(timer_start, on_wheel_start),
+	PWR_HOOK(hrtimer_start, on_hrtimer_start),
+	PWR_HOOK(timer_cancel, on_wheel_cancel),
+	PWR_HOOK(hrtimer_cancel, on_hrtimer_cancel),
+	PWR_HOOK(timer_expire_exit, on_wheel_done),
+	PWR_HOOK(timer_expire_entry, on_wheel_expire),
+	PWR_HOOK(hrtimer_expire_exit, on_hrtimer_done),
+	PWR_HOOK(hrtimer_expire_entry, on_hrtimer_expire),
+#ifdef CONFIG_NO_HZ_COMMON
+	PWR_HOOK(tick_stop, on_tick_stop),
+#endif
+	{},
+};
+
+const struct pwr_source pwr_timers_source = { .hooks = hooks };

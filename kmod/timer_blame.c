@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "timer_blame.h"
+
+#include <asm/syscall.h>
+#include <linux/alarmtimer.h>
+#include <linux/kthread.h>
+#include <linux/sched/task_stack.h>
+#include <linux/unistd.h>
+#include <linux/workqueue.h>
+#include <uapi/linux/audit.h>
+
+#include "emit.h"
+#include "sites.h"
+#include "timer_map.h"
+#include "timer_roles.h"
+
+/* A timer, seen through the wrappers to its real callback. */
+struct timer_view {
+	void *timer;
+	unsigned long callback;
+	u8 kind;
+	u8 flags; /* PWR_SITE_* */
+	bool in_own_work; /* delayed work that is queueing itself */
+};
+
+static __always_inline struct timer_view view_hrtimer(struct pwr_cpu *cpu, struct hrtimer *timer)
+{
+	struct timer_view view = { .timer = timer, .callback = pwr_hrtimer_function(timer) };
+
+	view.kind = pwr_callback_role(cpu, view.callback);
+	if (unlikely(view.kind == PWR_ROLE_ALARM)) {
+		view.callback = (unsigned long)container_of(timer, struct alarm, timer)->function;
+		view.kind = pwr_callback_role(cpu, view.callback);
+	}
+	return view;
+}
+
+static struct timer_view view_wheel(struct pwr_cpu *cpu, struct timer_list *timer)
+{
+	struct timer_view view = {
+		.timer = timer,
+		.callback = (unsigned long)timer->function,
+		.flags = PWR_SITE_ON_WHEEL,
+	};
+
+	if (timer->flags & TIMER_DEFERRABLE)
+		view.flags |= PWR_SITE_DEFERRABLE;
+	view.kind = pwr_callback_role(cpu, view.callback);
+	if (view.kind == PWR_KIND_WORK) {
+		struct work_struct *work = &container_of(timer, struct delayed_work, timer)->work;
+
+		view.callback = (unsigned long)work->func;
+		view.in_own_work = current_work() == work;
+	} else if (view.kind == PWR_ROLE_KTHREAD_WORK) {
+		struct kthread_work *work =
+			&container_of(timer, struct kthread_delayed_work, timer)->work;
+		struct kthread_worker *worker = READ_ONCE(work->worker);
+
+		view.kind = PWR_KIND_WORK;
+		view.callback = (unsigned long)work->func;
+		view.in_own_work = worker && in_task() && worker->task == current &&
+				   worker->current_work == work;
+	} else if (view.kind == PWR_ROLE_PLAIN) {
+		view.kind = PWR_KIND_WHEEL;
+	}
+	return view;
+}
+
+/* Sleeps and user timers belong to a thread; other timers to their code. */
+static __always_inline bool belongs_to_thread(u8 kind)
+{
+	return kind >= PWR_KIND_SLEEP && kind <= PWR_KIND_ITIMER;
+}
+
+static __always_inline void set_owner(struct pwr_arming *arming, struct task_struct *task)
+{
+	struct pwr_site_key *key = &arming->key;
+
+	arming->task = task;
+	key->pid = task->tgid;
+	memcpy(key->comm, task->comm, sizeof(key->comm));
+	if (task->flags & (PF_KTHREAD | PF_IO_WORKER) || !task->mm)
+		return;
+	key->flags |= PWR_SITE_USER;
+	key->syscall = syscall_get_nr(task, task_pt_regs(task));
+	if (unlikely(!(syscall_get_arch(task) & __AUDIT_ARCH_64BIT)))
+		key->flags |= PWR_SITE_COMPAT;
+}
+
+static noinline u32 unseen_site(struct pwr_cpu *cpu, unsigned long callback, u8 kind, u8 flags,
+				struct task_struct *owner)
+{
+	struct pwr_arming arming = {
+		.key = { .callback = callback, .kind = kind, .flags = flags, .syscall = -1 },
+	};
+
+	if (kind != PWR_KIND_TICK)
+		arming.key.flags |= PWR_SITE_UNSEEN;
+	if (owner)
+		set_owner(&arming, owner);
+	/* The owner of an interval timer waits in some other call than the one that set it. */
+	if (kind != PWR_KIND_SLEEP)
+		arming.key.syscall = -1;
+	return pwr_site_for(cpu, &arming);
+}
+
+/* The tick has one site, and needs no map. The probes then know it by cpu->tick_callback. */
+static noinline u32 learn_tick(struct pwr_cpu *cpu, unsigned long callback)
+{
+	cpu->tick_site = unseen_site(cpu, callback, PWR_KIND_TICK, 0, NULL);
+	if (cpu->tick_site)
+		cpu->tick_callback = callback;
+	return cpu->tick_site;
+}
+
+static __always_inline bool mapped_site(struct pwr_cpu *cpu, const struct pwr_map_cursor *cursor,
+					u32 *site)
+{
+	*site = cursor->seen & PWR_ID_MASK;
+	return cursor->entry && pwr_site_is_live(cpu->capture->sites, *site);
+}
+
+/* The same on x86 and arm: setitimer, timer_settime64 and timerfd_settime64. */
+#define COMPAT_SETITIMER 104
+#define COMPAT_TIMER_SETTIME64 409
+#define COMPAT_TIMERFD_SETTIME64 411
+#ifdef CONFIG_X86_64
+#define NATIVE_ALARM __NR_alarm
+#define COMPAT_ALARM 27
+#define COMPAT_TIMER_SETTIME 260
+#define COMPAT_TIMERFD_SETTIME 325
+#else
+#define NATIVE_ALARM __NR_setitimer
+#define COMPAT_ALARM COMPAT_SETITIMER
+#define COMPAT_TIMER_SETTIME 258
+#define COMPAT_TIMERFD_SETTIME 353
+#endif
+
+/* Otherwise the kernel is restarting an interval, in read() or when it delivers the signal. */
+static bool is_setting_timer(const struct pwr_site_key *key)
+{
+	static const struct {
+		s16 native[2];
+		s16 compat[2];
+	} setters[PWR_NR_KINDS] = {
+		[PWR_KIND_TIMERFD] = { { __NR_timerfd_settime, __NR_timerfd_settime },
+				       { COMPAT_TIMERFD_SETTIME, COMPAT_TIMERFD_SETTIME64 } },
+		[PWR_KIND_POSIX] = { { __NR_timer_settime, __NR_timer_settime },
+				     { COMPAT_TIMER_SETTIME, COMPAT_TIMER_SETTIME64 } },
+		[PWR_KIND_ITIMER] = { { __NR_setitimer, NATIVE_ALARM },
+				      { COMPAT_SETITIMER, COMPAT_ALARM } },
+	};
+	const s16 *calls = key->flags & PWR_SITE_COMPAT ? setters[key->kind].compat :
+							  setters[key->kind].native;
+
+	return key->flags & PWR_SITE_USER && (key->syscall == calls[0] || key->syscall == calls[1]);
+}
+
+static __always_inline u32 site_of_arming(struct pwr_cpu *cpu, const struct timer_view *view,
+					  const struct pwr_map_cursor *cursor, const void *anchor,
+					  u64 slack_ns)
+{
+	struct pwr_arming arming = {
+		.key = { .callback = view->callback, .kind = view->kind, .flags = view->flags },
+		.anchor = anchor,
+		.slack_ns = slack_ns,
+	};
+	struct pwr_site_key *key = &arming.key;
+	u32 site;
+
+	if (!in_task()) {
+		key->flags |= PWR_SITE_IN_IRQ;
+	} else if (!belongs_to_thread(view->kind)) {
+		if (view->in_own_work) {
+			if (mapped_site(cpu, cursor, &site))
+				return site;
+			key->flags |= PWR_SITE_BY_ITSELF;
+		}
+		arming.task = current;
+	} else {
+		set_owner(&arming, current);
+		if (view->kind != PWR_KIND_SLEEP && !is_setting_timer(key))
+			return mapped_site(cpu, cursor, &site) ?
+				       site :
+				       unseen_site(cpu, view->callback, view->kind, 0, current);
+		if ((key->flags & (PWR_SITE_USER | PWR_SITE_COMPAT)) == PWR_SITE_USER) {
+			struct pt_regs *regs = task_pt_regs(current);
+
+			key->exec_id = current->self_exec_id;
+			key->user_ip = instruction_pointer(regs);
+			key->user_sp = user_stack_pointer(regs);
+			key->user_link = pwr_user_link_register(regs);
+		}
+	}
+	return pwr_site_for(cpu, &arming);
+}
+
+static __always_inline u32 map_arming(struct pwr_cpu *cpu, const struct pwr_map_cursor *cursor,
+				      u32 site)
+{
+	if (unlikely(!pwr_map_arm(cursor, site)))
+		cpu->status->unmapped_timers++;
+	return site;
+}
+
+/* The expiry on this CPU that is re-arming timer, if any. */
+static __always_inline struct pwr_expiry *expiry_of(struct pwr_cpu *cpu, const void *timer)
+{
+	struct pwr_expiry *expiry = &cpu->expiring[!!in_hardirq()];
+
+	if (expiry->timer != timer || in_task() ||
+	    !pwr_site_is_live(cpu->capture->sites, expiry->site))
+		return NULL;
+	return expiry;
+}
+
+u32 pwr_blame_hrtimer_arm(struct pwr_cpu *cpu, struct hrtimer *timer, const void *anchor)
+{
+	struct pwr_map_cursor cursor = pwr_map_find(cpu->capture->timer_map, timer);
+	struct pwr_expiry *expiry = expiry_of(cpu, timer);
+	struct timer_view view;
+
+	/* HRTIMER_RESTART takes effect after the callback's exit was traced. */
+	if (expiry && hrtimer_callback_running(timer))
+		return map_arming(cpu, &cursor, expiry->site);
+
+	view = view_hrtimer(cpu, timer);
+	if (unlikely(view.kind == PWR_KIND_TICK))
+		return learn_tick(cpu, view.callback);
+	return map_arming(cpu, &cursor,
+			  site_of_arming(cpu, &view, &cursor, anchor,
+					 hrtimer_get_expires(timer) -
+						 hrtimer_get_softexpires(timer)));
+}
+
+u32 pwr_blame_wheel_arm(struct pwr_cpu *cpu, struct timer_list *timer, const void *anchor)
+{
+	struct pwr_map_cursor cursor = pwr_map_find(cpu->capture->timer_map, timer);
+	struct pwr_expiry *expiry = expiry_of(cpu, timer);
+	struct timer_view view;
+
+	if (expiry && expiry->running)
+		return map_arming(cpu, &cursor, expiry->site);
+	view = view_wheel(cpu, timer);
+	return map_arming(cpu, &cursor, site_of_arming(cpu, &view, &cursor, anchor, 0));
+}
+
+/* The site of a timer that is no longer pending, if the map knows it. */
+static __always_inline bool settle(struct pwr_cpu *cpu, const void *timer, u32 *site)
+{
+	struct pwr_map_cursor cursor = pwr_map_find(cpu->capture->timer_map, timer);
+	u8 kind;
+
+	if (!mapped_site(cpu, &cursor, site))
+		return false;
+	kind = pwr_site_kind(cpu->capture->sites, *site);
+	pwr_map_settle(&cursor, *site,
+		       kind <= PWR_KIND_WHEEL || kind == PWR_KIND_SLEEP ? PWR_MAP_SPENT :
+									  PWR_MAP_RESUMABLE);
+	return true;
+}
+
+static u32 cancel_unseen(struct pwr_cpu *cpu, struct timer_view view)
+{
+	bool by_owner = belongs_to_thread(view.kind) && in_task();
+
+	if (view.kind == PWR_KIND_TICK)
+		return learn_tick(cpu, view.callback);
+	pwr_blame_forget(cpu, view.timer);
+	return unseen_site(cpu, view.callback, view.kind, view.flags, by_owner ? current : NULL);
+}
+
+u32 pwr_blame_hrtimer_cancel(struct pwr_cpu *cpu, struct hrtimer *timer)
+{
+	u32 site;
+
+	return settle(cpu, timer, &site) ? site : cancel_unseen(cpu, view_hrtimer(cpu, timer));
+}
+
+u32 pwr_blame_wheel_cancel(struct pwr_cpu *cpu, struct timer_list *timer)
+{
+	u32 site;
+
+	return settle(cpu, timer, &site) ? site : cancel_unseen(cpu, view_wheel(cpu, timer));
+}
+
+static noinline void expire_unseen(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
+				   struct timer_view view)
+{
+	struct pwr_map_cursor cursor;
+
+	if (view.kind == PWR_KIND_TICK) {
+		expiry->site = learn_tick(cpu, view.callback);
+		return;
+	}
+	expiry->site = unseen_site(cpu, view.callback, view.kind, view.flags, NULL);
+	expiry->ownerless = belongs_to_thread(view.kind);
+	expiry->callback = view.callback;
+	expiry->kind = view.kind;
+	expiry->site_flags = view.flags;
+
+	/* Work that queues itself again must not pass that off as its first arming. */
+	cursor = pwr_map_find(cpu->capture->timer_map, view.timer);
+	if (view.kind != PWR_KIND_WORK)
+		pwr_map_remove(&cursor);
+	else if (cursor.entry)
+		pwr_map_settle(&cursor, expiry->site, PWR_MAP_RESUMABLE);
+	else
+		pwr_map_evict_into(cursor.bucket, cursor.tag | PWR_MAP_RESUMABLE | expiry->site);
+}
+
+void pwr_blame_hrtimer_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry, struct hrtimer *timer)
+{
+	if (unlikely(!settle(cpu, timer, &expiry->site)))
+		expire_unseen(cpu, expiry, view_hrtimer(cpu, timer));
+}
+
+void pwr_blame_wheel_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
+			    struct timer_list *timer)
+{
+	if (unlikely(!settle(cpu, timer, &expiry->site)))
+		expire_unseen(cpu, expiry, view_wheel(cpu, timer));
+}
+
+void pwr_blame_woken(struct pwr_cpu *cpu, struct pwr_expiry *expiry, struct task_struct *task)
+{
+	expiry->ownerless = false;
+	expiry->site = unseen_site(cpu, expiry->callback, expiry->kind, expiry->site_flags, task);
+	pwr_emit_untimed(cpu, PWR_REC_TIMER_OWNER, expiry->site);
+}
+
+void pwr_blame_forget(struct pwr_cpu *cpu, const void *timer)
+{
+	struct pwr_map_cursor cursor = pwr_map_find(cpu->capture->timer_map, timer);
+
+	pwr_map_remove(&cursor);
+}

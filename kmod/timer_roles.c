@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "timer_roles.h"
+
+#include <linux/kallsyms.h>
+
+#include "sites.h"
+
+struct named {
+	const char *prefix;
+	u8 value;
+};
+
+static const struct named callback_roles[] = {
+	{ "hrtimer_wakeup", PWR_KIND_SLEEP },
+	{ "process_timeout", PWR_KIND_SLEEP },
+	{ "alarmtimer_nsleep_wakeup", PWR_KIND_SLEEP },
+	{ "io_timeout_fn", PWR_KIND_SLEEP },
+	{ "io_link_timeout_fn", PWR_KIND_SLEEP },
+	{ "io_cqring_timer_wakeup", PWR_KIND_SLEEP },
+	{ "io_cqring_min_timer_wakeup", PWR_KIND_SLEEP },
+	{ "timerfd_tmrproc", PWR_KIND_TIMERFD },
+	{ "timerfd_alarmproc", PWR_KIND_TIMERFD },
+	{ "posix_timer_fn", PWR_KIND_POSIX },
+	{ "alarm_handle_timer", PWR_KIND_POSIX },
+	{ "it_real_fn", PWR_KIND_ITIMER },
+	{ "tick_sched_timer", PWR_KIND_TICK },
+	{ "tick_nohz_handler", PWR_KIND_TICK },
+	{ "tick_nohz_highres_handler", PWR_KIND_TICK },
+	{ "delayed_work_timer_fn", PWR_KIND_WORK },
+	{ "kthread_delayed_work_timer_fn", PWR_ROLE_KTHREAD_WORK },
+	{ "alarmtimer_fired", PWR_ROLE_ALARM },
+	{ NULL, PWR_ROLE_PLAIN },
+};
+
+/* Frames that decide nothing: look at their caller. */
+#define UNDECIDED 0xff
+#define UNDECIDED_FOR_WORK 0xfe
+
+static const struct named cancel_callers[] = {
+	{ "__traceiter_", UNDECIDED },
+	{ "trace_", UNDECIDED },
+	{ "debug_deactivate", UNDECIDED },
+	{ "detach_", UNDECIDED },
+	{ "remove_hrtimer", UNDECIDED },
+	{ "del_timer", UNDECIDED_FOR_WORK },
+	{ "timer_delete", UNDECIDED_FOR_WORK },
+	{ "__timer_delete", UNDECIDED_FOR_WORK },
+	{ "try_to_grab_pending", UNDECIDED_FOR_WORK },
+	{ "work_grab_pending", UNDECIDED_FOR_WORK },
+	{ "mod_delayed_work", PWR_CANCEL_INTERNAL },
+	{ "__mod_timer", PWR_CANCEL_INTERNAL },
+	{ "mod_timer", PWR_CANCEL_INTERNAL },
+	{ "timer_reduce", PWR_CANCEL_INTERNAL },
+	{ "expire_timers", PWR_CANCEL_INTERNAL },
+	{ "__run_timer", PWR_CANCEL_INTERNAL },
+	{ "run_timer_", PWR_CANCEL_INTERNAL },
+	{ "timer_expire_remote", PWR_CANCEL_INTERNAL },
+	{ "hrtimer_start", PWR_CANCEL_INTERNAL },
+	{ "__hrtimer_start", PWR_CANCEL_INTERNAL },
+	{ "__hrtimer_run_queues", PWR_CANCEL_INTERNAL },
+	{ "__run_hrtimer", PWR_CANCEL_INTERNAL },
+	{ "migrate_timer_list", PWR_CANCEL_MIGRATION },
+	{ "timers_dead_cpu", PWR_CANCEL_MIGRATION },
+	{ "migrate_hrtimer_list", PWR_CANCEL_MIGRATION },
+	{ "hrtimers_dead_cpu", PWR_CANCEL_MIGRATION },
+	{ "hrtimers_cpu_dying", PWR_CANCEL_MIGRATION },
+	{ NULL, PWR_CANCEL_REAL },
+};
+
+/* Compilers add suffixes such as .part.0; a module's names, which end in ']', mean nothing here. */
+static u8 look_up(struct pwr_cpu *cpu, const struct named *table, unsigned long address, bool whole)
+{
+	char *name = cpu->symbol_scratch;
+	bool in_module;
+
+	in_module = name[sprint_symbol_no_offset(name, address) - 1] == ']';
+	name[strcspn(name, ".$")] = '\0';
+	for (; table->prefix; table++)
+		if (!in_module && str_has_prefix(name, table->prefix) &&
+		    (!whole || !name[strlen(table->prefix)]))
+			break;
+	return table->value;
+}
+
+u8 pwr_callback_role_slow(struct pwr_cpu *cpu, unsigned long callback)
+{
+	u64 *ways = &cpu->capture->timer_roles->callbacks[hash_64(callback, PWR_ROLE_BITS)];
+	u8 role;
+
+	for (unsigned int way = 0; way < PWR_ROLE_WAYS; way++) {
+		u64 known = READ_ONCE(ways[way]);
+
+		if ((known ^ callback << 8) < 256)
+			return (u8)known;
+	}
+	if (!cpu->symbol_scratch || !pwr_may_miss(cpu))
+		return PWR_ROLE_PLAIN;
+	role = look_up(cpu, callback_roles, callback, true);
+	for (unsigned int way = 0; way < PWR_ROLE_WAYS; way++)
+		if (!cmpxchg(&ways[way], 0, callback << 8 | role))
+			return role;
+	WRITE_ONCE(ways[PWR_ROLE_WAYS - 1], callback << 8 | role);
+	return role;
+}
+
+/* Cuts the chain after the frame that decides, so that a few paths cover every caller. */
+static u8 classify_cancel(struct pwr_cpu *cpu, struct pwr_chain *chain, bool of_work)
+{
+	for (unsigned int i = 0; i < chain->length; i++) {
+		u8 reason = look_up(cpu, cancel_callers, chain->addresses[i] - 1, false);
+
+		if (reason == UNDECIDED || (reason == UNDECIDED_FOR_WORK && of_work))
+			continue;
+		chain->length = i + 1;
+		return reason == UNDECIDED_FOR_WORK ? PWR_CANCEL_REAL : reason;
+	}
+	return PWR_CANCEL_REAL;
+}
+
+static noinline u8 learn_cancel_path(struct pwr_cpu *cpu, const void *anchor, bool of_work)
+{
+	struct pwr_timer_roles *roles = cpu->capture->timer_roles;
+	struct pwr_cancel_path *path;
+	struct pwr_chain chain;
+	u64 frames[8];
+	u8 reason;
+	int at;
+
+	if (!cpu->symbol_scratch || !pwr_may_miss(cpu) ||
+	    !pwr_chain_capture(&chain, anchor, frames, ARRAY_SIZE(frames)))
+		return PWR_CANCEL_REAL;
+	reason = classify_cancel(cpu, &chain, of_work);
+
+	/* Under a return trampoline the chain would never match again. */
+	at = atomic_read(&roles->nr_cancel_paths);
+	if (at == PWR_CANCEL_PATHS || !pwr_chain_matches(&chain, anchor) ||
+	    !atomic_try_cmpxchg(&roles->nr_cancel_paths, &at, at + 1))
+		return reason;
+	path = &roles->cancel_paths[at];
+	path->chain = chain;
+	path->reason = reason;
+	path->of_work = of_work;
+	/* [PATH] */
+	smp_store_release(&path->ready, true);
+	return reason;
+}
+
+enum pwr_cancel_reason pwr_cancel_reason(struct pwr_cpu *cpu, const void *anchor, bool of_work)
+{
+	struct pwr_timer_roles *roles = cpu->capture->timer_roles;
+	int count = atomic_read(&roles->nr_cancel_paths);
+
+	for (int i = 0; i < count; i++) {
+		struct pwr_cancel_path *path = &roles->cancel_paths[i];
+
+		/* [PATH] Pairs with the release in learn_cancel_path(). */
+		if (smp_load_acquire(&path->ready) && path->of_work == of_work &&
+		    pwr_chain_matches(&path->chain, anchor))
+			return path->reason;
+	}
+	return learn_cancel_path(cpu, anchor, of_work);
+}

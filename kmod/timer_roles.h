@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a timer's callback is for, and why a cancel was traced. The kernel exports neither, so
+ * both are told from symbol names at first sight, and remembered.
+ */
+#ifndef PWR_TIMER_ROLES_H
+#define PWR_TIMER_ROLES_H
+
+#include <linux/hash.h>
+
+#include "chain.h"
+#include "cpu.h"
+
+/* Beside enum pwr_timer_kind: callbacks that only wrap the real one. */
+#define PWR_ROLE_PLAIN PWR_KIND_HRTIMER
+#define PWR_ROLE_KTHREAD_WORK PWR_NR_KINDS
+#define PWR_ROLE_ALARM (PWR_NR_KINDS + 1)
+
+enum pwr_cancel_reason {
+	PWR_CANCEL_REAL,
+	PWR_CANCEL_INTERNAL, /* part of an expiry or a re-arming */
+	PWR_CANCEL_MIGRATION, /* off a dead CPU: the arming that follows is none */
+};
+
+#define PWR_ROLE_BITS 11
+#define PWR_ROLE_WAYS 4
+#define PWR_CANCEL_PATHS 48
+
+struct pwr_cancel_path {
+	struct pwr_chain chain;
+	u8 reason;
+	bool of_work;
+	bool ready;
+};
+
+struct pwr_timer_roles {
+	u64 callbacks[(1 << PWR_ROLE_BITS) + PWR_ROLE_WAYS]; /* address << 8 | role */
+	struct pwr_cancel_path cancel_paths[PWR_CANCEL_PATHS];
+	atomic_t nr_cancel_paths;
+};
+
+u8 pwr_callback_role_slow(struct pwr_cpu *cpu, unsigned long callback);
+
+static __always_inline u8 pwr_callback_role(struct pwr_cpu *cpu, unsigned long callback)
+{
+	u64 known =
+		READ_ONCE(cpu->capture->timer_roles->callbacks[hash_64(callback, PWR_ROLE_BITS)]);
+
+	return likely((known ^ callback << 8) < 256) ? (u8)known :
+						       pwr_callback_role_slow(cpu, callback);
+}
+
+enum pwr_cancel_reason pwr_cancel_reason(struct pwr_cpu *cpu, const void *anchor, bool of_work);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The user side of an arming. libc's wrappers push no frame, so the kernel cannot walk to their
+ * caller: it copies the stack once for the reader to unwind, and afterwards recognises the call by
+ * the nearest stack words that point just after a call instruction.
+ *
+ * All of this runs in the arming thread, with interrupts masked, and never faults a page in.
+ */
+#ifndef PWR_USER_STACK_H
+#define PWR_USER_STACK_H
+
+#include <linux/ptrace.h>
+#include <pwrtrace/records.h>
+
+struct pwr_user_words {
+	unsigned int count;
+	u16 offsets[PWR_SITE_USER_WORDS]; /* in words, from the stack pointer */
+	unsigned long values[PWR_SITE_USER_WORDS];
+};
+
+static inline unsigned long pwr_user_link_register(const struct pt_regs *regs)
+{
+#ifdef CONFIG_ARM64
+	return regs->regs[30];
+#else
+	return 0;
+#endif
+}
+
+/* Fills in the user part of record, and up to max words to recognise this call by. */
+void pwr_user_capture(struct pwr_site_record *record, struct pwr_user_words *words,
+		      unsigned int max);
+bool pwr_user_matches(const struct pwr_user_words *words, unsigned long sp);
+
+#endif
