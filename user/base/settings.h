@@ -22,7 +22,7 @@ struct option_list {
 
 DECLARE_REGISTRY(options);
 
-#define DEFINE_OPTIONS(array)                                                           \
+#define DEFINE_OPTIONS(array)                                                          \
 	static const struct option_list array##_list = { array, G_N_ELEMENTS(array) }; \
 	REGISTER(options, array##_list)
 

@@ -7,11 +7,14 @@
 
 #include "base/base.h"
 
-/* Events that are one record share its number, and its meaning of id and flags. */
+/*
+ * Events that are one record share its number, and its meaning of id and flags. Interrupts,
+ * softirqs and timer callbacks nest, and each entry has its exit unless events were lost.
+ */
 enum event_type {
 	EV_IDLE_ENTER = PWR_REC_IDLE_ENTER,
 	EV_IDLE_EXIT = PWR_REC_IDLE_EXIT,
-	EV_IRQ_ENTER = PWR_REC_IRQ_ENTER, /* text: its name, interned */
+	EV_IRQ_ENTER = PWR_REC_IRQ_ENTER, /* text: its name, interned; value: its handler, or 0 */
 	EV_IRQ_EXIT = PWR_REC_IRQ_EXIT,
 	EV_VECTOR_ENTER = PWR_REC_VECTOR_ENTER,
 	EV_VECTOR_EXIT = PWR_REC_VECTOR_EXIT,

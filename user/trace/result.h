@@ -7,6 +7,10 @@
 #include "trace/header.h"
 #include "trace/site.h"
 
+#define DEFAULT_RESULT "pwrtrace.pwr"
+/* A capture has this suffix while an earlier result still has its name. */
+#define UNFINISHED_SUFFIX ".part"
+
 struct fact {
 	const char *key;
 	const char *value;
@@ -24,13 +28,14 @@ typedef struct result {
 	struct trace_header header;
 	u64 end_ns;
 	bool cut_short; /* and a note says so */
+	u64 complete_ns; /* in a cut result, CPUs may lack their events after this time */
 	u64 lost_records;
 	GArray *facts; /* of struct fact; interned */
 	GPtrArray *notes;
 	GHashTable *sites; /* id -> struct site */
 	GHashTable *totals; /* id -> struct pwr_site_counts; empty unless they cover the result */
 	struct lane_index *lanes; /* see result_lane() */
-	GArray *other_chunks; /* of struct chunk_ref: all but HEAD, RING, SITE, END and prog */
+	GArray *chunks; /* of struct chunk_ref: every sound one, in order */
 } result_t;
 
 struct result *result_open(const char *path, GError **error);

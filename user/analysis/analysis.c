@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/analysis.h"
+
+#include "analysis/names.h"
+#include "analysis/replay.h"
+
+struct analysis *analysis_new(const struct result *result, struct symbols *symbols,
+			      const struct settings *settings, GError **error)
+{
+	g_autoptr(analysis_t) analysis = g_new0(struct analysis, 1);
+
+	analysis->result = result;
+	analysis->settings = settings;
+	analysis->symbols = symbols;
+	analysis->names = names_new(result, symbols);
+	if (!filter_init(&analysis->filter, result, settings, error))
+		return NULL;
+	for (size_t i = 0; i < registry_size(narrowers); i++) {
+		const struct narrower *narrower = registry_at(narrowers, i);
+
+		if (!narrower->narrow(analysis, error))
+			return NULL;
+	}
+	analysis->duration_ns = filter_duration(&analysis->filter);
+	return g_steal_pointer(&analysis);
+}
+
+void analysis_free(struct analysis *analysis)
+{
+	while (analysis->nr_passes) {
+		struct pass_instance *instance = &analysis->passes[--analysis->nr_passes];
+
+		instance->pass->destroy(instance->state);
+	}
+	filter_clear(&analysis->filter);
+	names_free(analysis->names);
+	g_free(analysis);
+}
+
+void *analysis_state(const struct analysis *analysis, const struct pass *pass)
+{
+	for (u32 i = 0; i < analysis->nr_passes; i++)
+		if (analysis->passes[i].pass == pass)
+			return analysis->passes[i].state;
+	return NULL;
+}
+
+bool analysis_need(struct analysis *analysis, const struct pass *pass, GError **error)
+{
+	void *state;
+
+	if (analysis_state(analysis, pass))
+		return true;
+	/* create() may need other passes, which then come first. */
+	state = pass->create(analysis, error);
+	if (!state)
+		return false;
+	g_assert(analysis->nr_passes < MAX_PASSES);
+	analysis->passes[analysis->nr_passes++] = (struct pass_instance){ pass, state };
+	return true;
+}
+
+bool analysis_run(struct analysis *analysis, GError **error)
+{
+	if (!replay(analysis, error))
+		return false;
+	for (u32 i = 0; i < analysis->nr_passes; i++)
+		if (analysis->passes[i].pass->finish)
+			analysis->passes[i].pass->finish(analysis->passes[i].state);
+	return true;
+}

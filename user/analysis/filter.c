@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/filter.h"
+
+static const struct option_spec filter_options[] = {
+	{ "filter", "cpu", 0, "LIST", "only these CPUs, such as 0-3,8" },
+	{ "filter", "pid", 0, "LIST", "only these processes or threads, and what they caused" },
+	{ "filter", "comm", 0, "NAME", "only threads of this name; may be repeated" },
+	{ "filter", "reason", 0, "LIST",
+	  "only wake-ups for these reasons, and what followed them" },
+	{ "filter", "object", 0, "NAME", "only this callback, call or interrupt; may be repeated" },
+	{ "filter", "from", 0, "SECONDS", "only from this time on, counted from the start" },
+	{ "filter", "to", 0, "SECONDS", "only up to this time" },
+};
+DEFINE_OPTIONS(filter_options);
+
+static bool add_cpus(struct filter *filter, const char *list, GError **error)
+{
+	filter->by_cpu = true;
+	return cpu_mask_parse(&filter->cpus, list) ||
+	       fail(error, "--cpu takes a list such as 0-3,8, not '%s'", list);
+}
+
+static bool add_pid(struct filter *filter, const char *text, GError **error)
+{
+	guint64 pid;
+
+	if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT32, &pid, NULL))
+		return fail(error, "--pid takes numbers, not '%s'; for a name use --comm", text);
+	g_hash_table_add(filter->pids, GUINT_TO_POINTER(pid));
+	filter->by_thread = true;
+	return true;
+}
+
+static bool add_comm(struct filter *filter, const char *name, GError **error)
+{
+	/* The kernel keeps only so much of a name. */
+	g_autofree char *kept = g_strndup(name, PWR_COMM_LEN - 1);
+
+	g_hash_table_add(filter->comms, (void *)g_intern_string(kept));
+	filter->by_thread = true;
+	return true;
+}
+
+static bool add_reason(struct filter *filter, const char *name, GError **error)
+{
+	g_autoptr(GString) known = g_string_new(NULL);
+
+	filter->by_cause = true;
+	for (int reason = 0; reason < NR_REASONS; reason++) {
+		if (!g_ascii_strcasecmp(name, reason_names[reason])) {
+			filter->reasons |= 1U << reason;
+			return true;
+		}
+		g_string_append_printf(known, "%s%s", reason ? ", " : "", reason_names[reason]);
+	}
+	return fail(error, "unknown reason '%s'; the reasons are %s", name, known->str);
+}
+
+static bool add_object(struct filter *filter, const char *name, GError **error)
+{
+	g_hash_table_add(filter->objects, (void *)g_intern_string(name));
+	filter->by_cause = true;
+	return true;
+}
+
+static const struct {
+	const char *option;
+	bool is_list;
+	bool (*add)(struct filter *filter, const char *value, GError **error);
+} selectors[] = {
+	{ "cpu", false, add_cpus },	 { "pid", true, add_pid },
+	{ "comm", false, add_comm },	 { "reason", true, add_reason },
+	{ "object", false, add_object },
+};
+
+static bool add_selectors(struct filter *filter, const struct settings *settings, GError **error)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(selectors); i++) {
+		for (const char *const *value = settings_all(settings, selectors[i].option); *value;
+		     value++) {
+			bool is_list = selectors[i].is_list;
+			g_auto(GStrv) items = g_strsplit(*value, ",", is_list ? -1 : 1);
+
+			if (!*items)
+				return fail(error, "--%s needs a value", selectors[i].option);
+			for (char **item = items; *item; item++)
+				if (!selectors[i].add(filter, is_list ? g_strstrip(*item) : *item,
+						      error))
+					return false;
+		}
+	}
+	return true;
+}
+
+static bool check_cpus(const struct filter *filter, const struct trace_header *header,
+		       GError **error)
+{
+	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++)
+		if (header->cpus[cpu].present && filter_cpu(filter, cpu))
+			return true;
+	return !filter->by_cpu ||
+	       fail(error, "--cpu names no CPU of this result; '--view idle' lists them");
+}
+
+static bool add_time_range(struct filter *filter, const struct settings *settings, GError **error)
+{
+	u64 from = 0, to = filter->capture_ns;
+
+	if (!settings_get(settings, "from") && !settings_get(settings, "to"))
+		return true;
+	if (!settings_time(settings, "from", &from, error) ||
+	    !settings_time(settings, "to", &to, error))
+		return false;
+	if (from >= (u64)filter->capture_ns)
+		return fail(error, "--from is past the end: this result lasts %.6g s",
+			    (double)filter->capture_ns / NSEC_PER_SEC);
+	if (from >= to)
+		return fail(error, "--to must be later than --from");
+	filter_narrow(filter, &(struct window){ (s64)from, (s64)to }, 1);
+	return true;
+}
+
+bool filter_init(struct filter *filter, const struct result *result,
+		 const struct settings *settings, GError **error)
+{
+	struct window whole = { 0, (s64)(result->end_ns - result->header.start_ns) };
+
+	*filter = (struct filter){
+		.windows = g_array_new(FALSE, FALSE, sizeof(struct window)),
+		.capture_ns = whole.end_ns,
+		.pids = g_hash_table_new(NULL, NULL),
+		.comms = g_hash_table_new(NULL, NULL),
+		.objects = g_hash_table_new(NULL, NULL),
+	};
+	g_array_append_val(filter->windows, whole);
+	return add_selectors(filter, settings, error) &&
+	       check_cpus(filter, &result->header, error) &&
+	       add_time_range(filter, settings, error);
+}
+
+void filter_clear(struct filter *filter)
+{
+	g_array_unref(filter->windows);
+	g_hash_table_unref(filter->pids);
+	g_hash_table_unref(filter->comms);
+	g_hash_table_unref(filter->objects);
+}
+
+const struct window *filter_window_after(const struct filter *filter, s64 time_ns)
+{
+	const struct window *first = (const struct window *)filter->windows->data;
+	const struct window *end = filter_windows_end(filter);
+
+	while (first < end) {
+		const struct window *middle = first + (end - first) / 2;
+
+		if (middle->end_ns > time_ns)
+			end = middle;
+		else
+			first = middle + 1;
+	}
+	return first;
+}
+
+void filter_narrow(struct filter *filter, const struct window *windows, size_t count)
+{
+	GArray *kept = g_array_sized_new(FALSE, FALSE, sizeof(struct window), 1);
+
+	for (const struct window *new = windows; new < windows + count; new ++) {
+		for (const struct window *old = filter_window_after(filter, new->start_ns);
+		     old < filter_windows_end(filter) && old->start_ns < new->end_ns; old++) {
+			struct window both = { MAX(old->start_ns, new->start_ns),
+					       MIN(old->end_ns, new->end_ns) };
+
+			if (both.start_ns < both.end_ns)
+				g_array_append_val(kept, both);
+		}
+	}
+	g_array_unref(filter->windows);
+	filter->windows = kept;
+	filter->by_time = true;
+}
+
+u64 filter_overlap(const struct filter *filter, s64 start_ns, s64 end_ns)
+{
+	u64 total = 0;
+
+	for (const struct window *window = filter_window_after(filter, start_ns);
+	     window < filter_windows_end(filter) && window->start_ns < end_ns; window++)
+		total += MIN(window->end_ns, end_ns) - MAX(window->start_ns, start_ns);
+	return total;
+}
+
+u64 filter_duration(const struct filter *filter)
+{
+	return filter_overlap(filter, 0, filter->capture_ns);
+}
+
+bool filter_in_windows(const struct filter *filter, s64 time_ns)
+{
+	s64 inside = time_ns == filter->capture_ns ? time_ns - 1 : time_ns;
+	const struct window *window = filter_window_after(filter, inside);
+
+	return window < filter_windows_end(filter) && window->start_ns <= inside;
+}
+
+static bool admits(GHashTable *set, const void *key)
+{
+	return !g_hash_table_size(set) || g_hash_table_contains(set, key);
+}
+
+bool filter_names_thread(const struct filter *filter, u32 pid, u32 tid, const char *comm)
+{
+	return (admits(filter->pids, GUINT_TO_POINTER(pid ? pid : tid)) ||
+		admits(filter->pids, GUINT_TO_POINTER(tid))) &&
+	       admits(filter->comms, comm);
+}
+
+bool filter_names_cause(const struct filter *filter, const struct cause *cause)
+{
+	return (!filter->reasons || filter->reasons >> cause->reason & 1) &&
+	       admits(filter->objects, cause->object);
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which facts count. */
+#ifndef PWR_ANALYSIS_FILTER_H
+#define PWR_ANALYSIS_FILTER_H
+
+#include "analysis/facts.h"
+#include "base/settings.h"
+#include "base/sysfs.h"
+
+/* From start_ns, up to end_ns. */
+struct window {
+	s64 start_ns;
+	s64 end_ns;
+};
+
+struct filter {
+	GArray *windows; /* in order, and apart */
+	s64 capture_ns;
+	bool by_time;
+	bool by_cpu;
+	bool by_thread;
+	bool by_cause;
+	struct cpu_mask cpus;
+	GHashTable *pids; /* each of these sets is empty unless its option was given */
+	GHashTable *comms;
+	GHashTable *objects;
+	u32 reasons; /* a bit each */
+};
+
+/* Even after a failure, filter_clear() is due. */
+bool filter_init(struct filter *filter, const struct result *result,
+		 const struct settings *settings, GError **error);
+void filter_clear(struct filter *filter);
+/* Keeps only the time that is also in one of these windows, which are in order and apart. */
+void filter_narrow(struct filter *filter, const struct window *windows, size_t count);
+
+u64 filter_duration(const struct filter *filter);
+/* How much of this time the filter keeps. */
+u64 filter_overlap(const struct filter *filter, s64 start_ns, s64 end_ns);
+/* The first window that ends after time_ns, or the end of the array. */
+const struct window *filter_window_after(const struct filter *filter, s64 time_ns);
+
+static inline const struct window *filter_windows_end(const struct filter *filter)
+{
+	return (const struct window *)filter->windows->data + filter->windows->len;
+}
+
+bool filter_in_windows(const struct filter *filter, s64 time_ns);
+
+/* The capture's last instant counts: an imported trace ends with an event. */
+static inline bool filter_time(const struct filter *filter, s64 time_ns)
+{
+	return filter->by_time ? filter_in_windows(filter, time_ns) :
+				 time_ns >= 0 && time_ns <= filter->capture_ns;
+}
+
+static inline bool filter_cpu(const struct filter *filter, u32 cpu)
+{
+	return !filter->by_cpu || cpu_mask_has(&filter->cpus, cpu);
+}
+
+bool filter_names_thread(const struct filter *filter, u32 pid, u32 tid, const char *comm);
+bool filter_names_cause(const struct filter *filter, const struct cause *cause);
+
+static inline bool filter_thread(const struct filter *filter, const struct thread *thread)
+{
+	return !filter->by_thread ||
+	       (thread && filter_names_thread(filter, thread->pid, thread->tid, thread->comm));
+}
+
+static inline bool filter_cause(const struct filter *filter, const struct cause *cause)
+{
+	return !filter->by_cause || (cause && filter_names_cause(filter, cause));
+}
+
+static inline bool filter_site(const struct filter *filter, const struct timer_site *timer)
+{
+	const struct site *site = timer->has_thread ? timer->site : NULL;
+
+	return filter_cause(filter, timer->cause) &&
+	       (!filter->by_thread ||
+		(site && filter_names_thread(filter, site->pid, site->tid, site->comm)));
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The threads, timer sites and causes of one analysis, each made at its first mention. */
+#ifndef PWR_ANALYSIS_NAMES_H
+#define PWR_ANALYSIS_NAMES_H
+
+#include "analysis/facts.h"
+
+#define NAMES_CACHE 256
+
+/* The context in which something happened. Naming it as a cause is left until that matters. */
+struct origin {
+	enum {
+		ORIGIN_NONE,
+		ORIGIN_THREAD,
+		ORIGIN_TIMER,
+		ORIGIN_IRQ,
+		ORIGIN_VECTOR,
+		ORIGIN_SELF
+	} kind;
+	u32 id; /* of the interrupt or vector */
+	union {
+		const struct thread *thread;
+		struct timer_site *site;
+		const char *irq_name;
+	};
+	u64 irq_handler;
+};
+
+/* A thread, with what the replay keeps of it. */
+struct known_thread {
+	struct thread thread;
+	bool is_woken; /* and has not run since */
+	u32 woken_from_cpu;
+	s64 woken_ns;
+	struct origin waker;
+};
+
+struct names {
+	const struct result *result;
+	struct symbols *symbols;
+	GPtrArray *threads; /* of struct known_thread, by index */
+	GPtrArray *sites; /* of struct timer_site, by index */
+	GPtrArray *notes; /* on the sites' names */
+	GHashTable *threads_by_tid;
+	GHashTable *sites_by_id;
+	GHashTable *causes;
+	struct known_thread *recent_threads[NAMES_CACHE];
+	struct {
+		u32 id;
+		struct timer_site *site;
+	} recent_sites[NAMES_CACHE];
+};
+
+struct names *names_new(const struct result *result, struct symbols *symbols);
+void names_free(struct names *names);
+
+/* A tid that was seen before now means another thread. */
+struct known_thread *names_new_thread(struct names *names, u32 tid);
+struct known_thread *names_find_thread(struct names *names, u32 tid);
+struct timer_site *names_find_site(struct names *names, u32 id);
+
+static inline struct known_thread *names_thread(struct names *names, u32 tid)
+{
+	struct known_thread *recent = names->recent_threads[tid % NAMES_CACHE];
+
+	return G_LIKELY(recent && recent->thread.tid == tid) ? recent :
+							       names_find_thread(names, tid);
+}
+
+static inline struct timer_site *names_site(struct names *names, u32 id)
+{
+	struct timer_site *recent = names->recent_sites[id % NAMES_CACHE].site;
+
+	return G_LIKELY(recent && names->recent_sites[id % NAMES_CACHE].id == id) ?
+		       recent :
+		       names_find_site(names, id);
+}
+
+/* The one object equal to cause, whose strings must be interned, or literals for detail. */
+const struct cause *names_cause(struct names *names, const struct cause *cause);
+
+#endif

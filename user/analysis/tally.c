@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/tally.h"
+
+#include "analysis/names.h"
+
+static guint hash_wakeup(const void *key)
+{
+	const struct wakeup_count *count = key;
+
+	return g_direct_hash(count->cause) * 31 + g_direct_hash(count->thread) + count->cpu;
+}
+
+static gboolean same_wakeup(const void *first, const void *second)
+{
+	const struct wakeup_count *a = first, *b = second;
+
+	return a->cause == b->cause && a->thread == b->thread && a->cpu == b->cpu;
+}
+
+static void *wakeups_create(struct analysis *analysis, GError **error)
+{
+	struct wakeup_tally *tally = g_new0(struct wakeup_tally, 1);
+
+	tally->counts = g_hash_table_new_full(hash_wakeup, same_wakeup, g_free, NULL);
+	return tally;
+}
+
+static void wakeups_destroy(void *state)
+{
+	g_hash_table_unref(((struct wakeup_tally *)state)->counts);
+	g_free(state);
+}
+
+static void wakeups_add(void *state, const struct wakeup *wakeup)
+{
+	struct wakeup_count key = { wakeup->cause, wakeup->thread, wakeup->cpu, 0 };
+	struct wakeup_tally *tally = state;
+
+	if (!tally->recent || !same_wakeup(tally->recent, &key))
+		tally->recent = g_hash_table_lookup(tally->counts, &key);
+	if (!tally->recent) {
+		tally->recent = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(tally->counts, tally->recent);
+	}
+	tally->recent->count++;
+	tally->total++;
+}
+
+const struct pass wakeup_pass = {
+	.create = wakeups_create,
+	.destroy = wakeups_destroy,
+	.on_wakeup = wakeups_add,
+};
+
+static void *timers_create(struct analysis *analysis, GError **error)
+{
+	struct timer_tally *tally = g_new0(struct timer_tally, 1);
+
+	tally->analysis = analysis;
+	tally->sites = g_array_new(FALSE, TRUE, sizeof(struct site_tally));
+	return tally;
+}
+
+static void timers_destroy(void *state)
+{
+	g_array_unref(((struct timer_tally *)state)->sites);
+	g_free(state);
+}
+
+static struct site_tally *tally_of(struct timer_tally *tally, const struct timer_site *site)
+{
+	return array_slot(tally->sites, site->index, sizeof(struct site_tally));
+}
+
+static void timers_add(void *state, const struct timer_fact *fact)
+{
+	struct pwr_site_counts *counts = &tally_of(state, fact->site)->counts;
+
+	counts->arms += fact->action == TIMER_ARMED;
+	counts->cancels += fact->action == TIMER_CANCELLED;
+	counts->expiries += fact->action == TIMER_EXPIRED;
+	counts->callback_ns += fact->callback_ns;
+}
+
+static void timers_add_wakeup(void *state, const struct wakeup *wakeup)
+{
+	struct site_tally *site = wakeup->site ? tally_of(state, wakeup->site) : NULL;
+
+	if (site) {
+		site->wakeups++;
+		site->avoidable += wakeup->avoidable;
+	}
+}
+
+static u64 missing(u64 total, u64 recorded)
+{
+	return total > recorded ? total - recorded : 0;
+}
+
+/* The module's totals say nothing of when or where, so they serve only the whole capture. */
+static void timers_add_lost(void *state)
+{
+	struct timer_tally *tally = state;
+	struct analysis *analysis = tally->analysis;
+	const struct filter *filter = &analysis->filter;
+	struct pwr_site_counts *total;
+	GHashTableIter iter;
+	void *id;
+
+	tally->is_exact = !analysis->lost_events;
+	if (tally->is_exact || filter->by_time || filter->by_cpu)
+		return;
+	g_hash_table_iter_init(&iter, analysis->result->totals);
+	while (g_hash_table_iter_next(&iter, &id, (void **)&total)) {
+		const struct timer_site *site = names_site(analysis->names, GPOINTER_TO_UINT(id));
+		struct pwr_site_counts *counts = &tally_of(tally, site)->counts;
+
+		tally->is_exact = true;
+		if (!filter_site(filter, site))
+			continue;
+		counts->arms += missing(total->arms, site->recorded.arms);
+		counts->cancels += missing(total->cancels, site->recorded.cancels);
+		counts->expiries += missing(total->expiries, site->recorded.expiries);
+		counts->callback_ns += missing(total->callback_ns, site->recorded.callback_ns);
+	}
+}
+
+const struct pass timer_pass = {
+	.create = timers_create,
+	.destroy = timers_destroy,
+	.on_timer = timers_add,
+	.on_wakeup = timers_add_wakeup,
+	.finish = timers_add_lost,
+};
+
+static void *threads_create(struct analysis *analysis, GError **error)
+{
+	return g_array_new(FALSE, TRUE, sizeof(struct thread_tally));
+}
+
+static void threads_destroy(void *state)
+{
+	g_array_unref(state);
+}
+
+static struct thread_tally *thread_slot(GArray *threads, const struct thread *thread)
+{
+	return array_slot(threads, thread->index, sizeof(struct thread_tally));
+}
+
+static void threads_add_run(void *state, const struct run_span *span)
+{
+	thread_slot(state, span->thread)->cpu_time_ns += span->end_ns - span->start_ns;
+}
+
+static void threads_add_wakeup(void *state, const struct wakeup *wakeup)
+{
+	if (wakeup->thread)
+		thread_slot(state, wakeup->thread)->wakeups++;
+}
+
+const struct pass thread_pass = {
+	.create = threads_create,
+	.destroy = threads_destroy,
+	.on_run = threads_add_run,
+	.on_wakeup = threads_add_wakeup,
+};
+
+static void *utilization_create(struct analysis *analysis, GError **error)
+{
+	struct utilization *utilization = g_malloc0(
+		sizeof(*utilization) + (analysis->result->header.nr_cpus + 1) * sizeof(u64));
+
+	utilization->filter = &analysis->filter;
+	return utilization;
+}
+
+static void utilization_advance(struct utilization *utilization, s64 now)
+{
+	if (now <= utilization->since_ns)
+		return;
+	utilization->time_ns[utilization->busy] += filter_overlap(utilization->filter,
+								  utilization->since_ns, now);
+	utilization->since_ns = now;
+}
+
+static void utilization_change(void *state, u32 cpu, s64 time_ns, bool busy)
+{
+	struct utilization *utilization = state;
+
+	utilization_advance(utilization, time_ns);
+	utilization->busy += busy ? 1 : -1;
+}
+
+static void utilization_finish(void *state)
+{
+	struct utilization *utilization = state;
+
+	utilization_advance(utilization, utilization->filter->capture_ns);
+}
+
+const struct pass utilization_pass = {
+	.create = utilization_create,
+	.destroy = g_free,
+	.on_busy = utilization_change,
+	.finish = utilization_finish,
+};

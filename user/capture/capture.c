@@ -1,0 +1,359 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/capture.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/timerfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "capture/finish.h"
+#include "capture/platform.h"
+#include "capture/site_reader.h"
+#include "capture/waiter.h"
+
+#define DEFAULT_LANE_BYTES (4U << 20)
+#define SITES_LANE_BYTES (2U << 20)
+#define MIN_SITES_LANE_BYTES (256U << 10)
+#define RECYCLE_ABOVE (PWR_SITE_SLOTS / 2)
+#define RECYCLE_EVERY_NS (2 * NSEC_PER_SEC)
+/* After so many, a slot's generation could come round, and one id mean two sites. */
+#define MAX_RECYCLES ((PWR_ID_MASK >> PWR_SITE_SLOT_BITS) - 1)
+
+static const struct option_spec capture_options[] = {
+	{ "capture", "buffer", 0, "SIZE",
+	  "of each CPU's ring, from 64K to 1G (4M, less on a small machine)" },
+};
+DEFINE_OPTIONS(capture_options);
+
+#define for_each_collector(capture, i, hook)                \
+	for (size_t i = 0; i < (capture)->nr_prepared; i++) \
+		if (collector_at(i)->hook)
+
+static const struct collector *collector_at(size_t index)
+{
+	return registry_at(collectors, index);
+}
+
+u64 capture_now(const struct capture_context *context)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec - context->clock_offset_ns;
+}
+
+void capture_watch(struct capture_context *context, int fd)
+{
+	waiter_add(context->waiter, fd);
+}
+
+void capture_unwatch(struct capture_context *context, int fd)
+{
+	waiter_remove(context->waiter, fd);
+}
+
+/* A power of two, no more than wanted and no less than least, of which each CPU can have one. */
+static u32 affordable(const struct trace_header *header, u32 wanted, u32 least)
+{
+	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+	u64 budget = MIN(memory / 32, 256U << 20), cpus = 0;
+
+	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++)
+		cpus += header->cpus[cpu].present;
+	while (wanted > least && wanted * cpus > budget)
+		wanted /= 2;
+	return wanted;
+}
+
+static bool parse_buffer(const struct settings *settings, u64 *bytes, GError **error)
+{
+	if (!settings_get(settings, "buffer"))
+		return true;
+	if (!settings_size(settings, "buffer", bytes, error))
+		return false;
+	if (*bytes < PWR_LANE_MIN_BYTES || *bytes > PWR_LANE_MAX_BYTES)
+		return fail(error, "--buffer must be from 64K to 1G per CPU, not '%s'",
+			    settings_get(settings, "buffer"));
+	*bytes = 1ULL << g_bit_storage(*bytes - 1);
+	return true;
+}
+
+static void size_lanes(struct capture_context *context, u64 chosen)
+{
+	const struct trace_header *header = &context->header;
+	u32 *bytes = context->config.lane_bytes;
+
+	bytes[PWR_LANE_MAIN] = chosen ? chosen :
+					affordable(header, DEFAULT_LANE_BYTES, PWR_LANE_MIN_BYTES);
+	bytes[PWR_LANE_NMI] = MAX(context->config.nr_counters ? bytes[PWR_LANE_MAIN] / 2 : 0,
+				  PWR_LANE_MIN_BYTES);
+	bytes[PWR_LANE_SITES] = affordable(header, SITES_LANE_BYTES, MIN_SITES_LANE_BYTES);
+}
+
+struct capture *capture_open(const struct settings *settings, u32 flags, GPtrArray *warnings,
+			     GError **error)
+{
+	g_autoptr(capture_t) capture = g_new0(struct capture, 1);
+	struct capture_context *context = &capture->context;
+	u64 buffer_bytes = 0;
+
+	capture->device.fd = -1;
+	capture->timer_fd = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC | TFD_NONBLOCK);
+	capture->sites = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free);
+	capture->collector_states = g_new0(void *, registry_size(collectors));
+	if (capture->timer_fd < 0) {
+		fail_errno(error, "cannot make a timer");
+		return NULL;
+	}
+	if (!parse_buffer(settings, &buffer_bytes, error) ||
+	    !device_open(&capture->device, error) || !device_check_free(&capture->device, error))
+		return NULL;
+
+	context->settings = settings;
+	context->info = capture->device.info;
+	context->config.flags = flags;
+	context->warnings = warnings;
+	context->waiter = waiter_new(warnings);
+	context->clock_offset_ns = platform_clock_offset();
+	trace_header_init(&context->header, context->info.nr_cpus);
+	context->header.has = TRACE_HAS_CORE | TRACE_HAS_FREQUENCY;
+	context->header.reader_pid = getpid();
+	platform_read(&context->header);
+
+	while (capture->nr_prepared < registry_size(collectors)) {
+		size_t i = capture->nr_prepared++;
+
+		if (!collector_at(i)->prepare(context, &capture->collector_states[i], error))
+			return NULL;
+	}
+	size_lanes(context, buffer_bytes);
+	return g_steal_pointer(&capture);
+}
+
+bool capture_start(struct capture *capture, GError **error)
+{
+	struct capture_context *context = &capture->context;
+
+	if (!device_start(&capture->device, &context->config, error))
+		return false;
+	capture->lanes = lanes_new(&capture->device);
+	capture->site_times_ns = g_new0(u64, context->info.nr_cpus);
+	capture->drained_ns = context->config.start_ns;
+	capture->is_first_result = true;
+	context->header.start_ns = context->config.start_ns;
+	waiter_add(context->waiter, capture->device.fd);
+	waiter_add(context->waiter, capture->timer_fd);
+	for_each_collector(capture, i, start) collector_at(i)->start(capture->collector_states[i],
+								     context);
+	return true;
+}
+
+void capture_stop(struct capture *capture)
+{
+	if (capture->end_ns || !capture->lanes)
+		return;
+	for_each_collector(capture, i, stop) collector_at(i)->stop(capture->collector_states[i],
+								   &capture->context);
+	capture->end_ns = device_stop(&capture->device);
+	waiter_leave_cpu(capture->context.waiter);
+}
+
+void capture_close(struct capture *capture)
+{
+	capture_stop(capture);
+	for_each_collector(capture, i, release) collector_at(i)->release(
+		capture->collector_states[i]);
+	if (capture->context.waiter) {
+		waiter_remove(capture->context.waiter, capture->device.fd);
+		waiter_free(capture->context.waiter);
+	}
+	lanes_free(capture->lanes);
+	device_close(&capture->device);
+	if (capture->timer_fd >= 0)
+		close(capture->timer_fd);
+	trace_header_clear(&capture->context.header);
+	g_hash_table_unref(capture->sites);
+	g_free(capture->site_times_ns);
+	g_free(capture->collector_states);
+	g_free(capture);
+}
+
+bool capture_wait(struct capture *capture, u64 deadline_ns, GError **error)
+{
+	u64 local_ns = deadline_ns + capture->context.clock_offset_ns;
+	struct itimerspec when = {
+		.it_value = { (time_t)(local_ns / NSEC_PER_SEC), (long)(local_ns % NSEC_PER_SEC) },
+	};
+
+	/* Setting the timer also clears its last expiry. */
+	if (timerfd_settime(capture->timer_fd, TFD_TIMER_ABSTIME, &when, NULL) != 0)
+		return fail_errno(error, "cannot set a timer");
+	return waiter_wait(capture->context.waiter, error);
+}
+
+/* Kernel names go out at once: a killed reader could not ask the module for them later. */
+static void write_sites(struct capture *capture, struct writer *writer, const GPtrArray *sites)
+{
+	g_autoptr(symbols_t) symbols = sites->len ? symbols_open(NULL, NULL, NULL) : NULL;
+
+	if (!symbols)
+		return;
+	symbols_use_namer(symbols, device_name_address, &capture->device);
+	symbols_skip_lines(symbols);
+	for (guint i = 0; i < sites->len; i++) {
+		writer_site(writer, sites->pdata[i]);
+		/* Finishing follows the last drain, and names everything. */
+		if (!capture->end_ns)
+			finish_name_site(symbols, sites->pdata[i]);
+	}
+	symbols_save(symbols, writer);
+}
+
+void capture_begin(struct capture *capture, struct writer *writer)
+{
+	struct capture_context *context = &capture->context;
+	GHashTableIter iter;
+	struct site *site;
+
+	capture->is_first_result = capture->drained_ns == context->config.start_ns;
+	capture->nr_recycles = 0;
+	context->header.start_ns = capture->drained_ns;
+	lanes_rewind(capture->lanes);
+
+	writer_set_output(writer, waiter_write, context->waiter);
+	writer_header(writer, &context->header);
+	writer_fact(writer, "source", "pwrread %s", PWRREAD_VERSION);
+	platform_write_facts(&context->header, writer);
+	writer_fact(writer, "hz", "%u", context->info.hz);
+	writer_fact(writer, "buffer_bytes", "%u", context->config.lane_bytes[PWR_LANE_MAIN]);
+	writer_fact(writer, "drain",
+		    waiter_has_io_uring(context->waiter) ? "io_uring" : "poll and write");
+	if (!capture->is_first_result)
+		for_each_collector(capture, i, forget) collector_at(i)->forget(
+			capture->collector_states[i], capture->drained_ns);
+	for_each_collector(capture, i, describe) collector_at(i)->describe(
+		capture->collector_states[i], context, writer);
+	g_hash_table_iter_init(&iter, capture->sites);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&site))
+		writer_site(writer, site);
+	writer_flush(writer);
+}
+
+static void drain_sites(struct capture *capture, struct writer *writer)
+{
+	g_autoptr(GPtrArray) sites = g_ptr_array_new();
+
+	site_reader_drain(&capture->device, capture->site_times_ns, sites);
+	write_sites(capture, writer, sites);
+	for (guint i = 0; i < sites->len; i++) {
+		struct site *site = sites->pdata[i];
+
+		g_hash_table_replace(capture->sites, GUINT_TO_POINTER(site->id), site);
+	}
+}
+
+/* Frees the sites of processes that have come and gone, before the table is full. */
+static bool recycle_sites(struct capture *capture, struct writer *writer, GError **error)
+{
+	g_autoptr(GArray) freed = NULL;
+
+	if (g_hash_table_size(capture->sites) < RECYCLE_ABOVE || capture->end_ns ||
+	    capture->drained_ns - capture->recycled_ns < RECYCLE_EVERY_NS ||
+	    capture->nr_recycles == MAX_RECYCLES)
+		return true;
+	capture->recycled_ns = capture->drained_ns;
+	capture->nr_recycles++;
+	freed = device_site_totals(&capture->device, PWR_IOC_SITE_RECYCLE, error);
+	if (!freed)
+		return false;
+	if (capture->is_first_result)
+		writer_totals(writer, (const void *)freed->data, freed->len);
+	for (guint i = 0; i < freed->len; i++)
+		g_hash_table_remove(capture->sites,
+				    GUINT_TO_POINTER(
+					    g_array_index(freed, struct pwr_site_totals, i).id));
+	return true;
+}
+
+bool capture_drain(struct capture *capture, struct writer *writer, GError **error)
+{
+	struct capture_context *context = &capture->context;
+	g_autoptr(GArray) losses = NULL;
+
+	capture->drained_ns = capture->end_ns ? capture->end_ns : capture_now(context);
+	lanes_mark(capture->lanes);
+	for_each_collector(capture, i, drain) collector_at(i)->drain(capture->collector_states[i],
+								     context, writer);
+	drain_sites(capture, writer);
+	lanes_write(capture->lanes, writer);
+	losses = lanes_losses(capture->lanes);
+	writer_progress(writer, capture->drained_ns, (const void *)losses->data, losses->len);
+	writer_flush(writer);
+	lanes_release(capture->lanes);
+	return writer_ok(writer, error) && recycle_sites(capture, writer, error);
+}
+
+static void note_module_limits(const struct capture *capture, struct writer *writer)
+{
+	u64 unmapped = 0;
+
+	for (u32 cpu = 0; cpu < capture->context.info.nr_cpus; cpu++)
+		unmapped += capture->device.status[cpu].unmapped_timers;
+	if (unmapped)
+		writer_note(
+			writer,
+			"The module's map of pending timers was full at %llu armings; those timers' expiries count as armed unseen.",
+			unmapped);
+}
+
+bool capture_end(struct capture *capture, struct writer *writer, GError **error)
+{
+	g_autoptr(GArray) totals = NULL, losses = NULL;
+
+	if (!capture_drain(capture, writer, error))
+		return false;
+	if (capture->is_first_result && capture->end_ns) {
+		totals = device_site_totals(&capture->device, PWR_IOC_SITE_TOTALS, error);
+		if (!totals)
+			return false;
+		writer_totals(writer, (const void *)totals->data, totals->len);
+	}
+	note_module_limits(capture, writer);
+	losses = lanes_losses(capture->lanes);
+	writer_end(writer, capture->drained_ns, (const void *)losses->data, losses->len);
+	return writer_ok(writer, error);
+}
+
+/* So that no later result has to unwind them again. */
+static void keep_unwound_sites(struct capture *capture, struct result *raw)
+{
+	GHashTableIter iter;
+	void *id, *site;
+
+	g_hash_table_iter_init(&iter, raw->sites);
+	while (g_hash_table_iter_next(&iter, &id, &site)) {
+		if (g_hash_table_contains(capture->sites, id)) {
+			g_hash_table_iter_steal(&iter);
+			g_hash_table_replace(capture->sites, id, site);
+		}
+	}
+}
+
+bool capture_finish(struct capture *capture, int raw_fd, const char *path, struct writer *finished,
+		    GError **error)
+{
+	g_autoptr(result_t) raw = result_open_fd(raw_fd, path, error);
+	g_autoptr(symbols_t) symbols = raw ? symbols_open(raw, NULL, error) : NULL;
+
+	if (!symbols)
+		return false;
+	symbols_use_namer(symbols, device_name_address, &capture->device);
+	for_each_collector(capture, i, help_symbols) collector_at(i)->help_symbols(
+		capture->collector_states[i], symbols);
+	platform_complete(&capture->context.header);
+	if (!finish_result(raw, &capture->context.header, symbols, finished, error))
+		return false;
+	keep_unwound_sites(capture, raw);
+	return true;
+}

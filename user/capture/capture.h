@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A running capture: the module's session and the collectors. It writes one result at a time:
+ * capture_begin(), any number of capture_drain(), capture_end(), and then capture_finish().
+ */
+#ifndef PWR_CAPTURE_CAPTURE_H
+#define PWR_CAPTURE_CAPTURE_H
+
+#include "capture/collector.h"
+#include "capture/lanes.h"
+
+typedef struct capture {
+	struct capture_context context;
+	struct device device;
+	struct lanes *lanes;
+	void **collector_states; /* by place in the registry */
+	size_t nr_prepared;
+	int timer_fd;
+
+	GHashTable *sites; /* id -> struct site, for those that the module still has */
+	u64 *site_times_ns; /* see site_reader_drain() */
+	u64 recycled_ns;
+	u32 nr_recycles; /* in this result */
+
+	u64 drained_ns; /* every event up to here has been written */
+	u64 end_ns; /* 0 while it runs */
+	bool is_first_result;
+} capture_t;
+
+/* Prepares everything, but records nothing yet. flags are PWR_CONFIG_*. */
+struct capture *capture_open(const struct settings *settings, u32 flags, GPtrArray *warnings,
+			     GError **error);
+bool capture_start(struct capture *capture, GError **error);
+void capture_stop(struct capture *capture);
+void capture_close(struct capture *capture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(capture_t, capture_close)
+
+/* Sleeps until a watermark, a watched file, or deadline_ns on the clock of capture_now(). */
+bool capture_wait(struct capture *capture, u64 deadline_ns, GError **error);
+
+/* A result starts where the last one ended. The writer must not compress. */
+void capture_begin(struct capture *capture, struct writer *writer);
+bool capture_drain(struct capture *capture, struct writer *writer, GError **error);
+/* Drains once more. Only a first result that ends with the capture gets the module's totals. */
+bool capture_end(struct capture *capture, struct writer *writer, GError **error);
+
+/* Writes the finished form of the result in raw_fd. */
+bool capture_finish(struct capture *capture, int raw_fd, const char *path, struct writer *finished,
+		    GError **error);
+
+#endif

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/finish.h"
+
+#include "trace/merge.h"
+
+void finish_name_site(struct symbols *symbols, const struct site *site)
+{
+	symbols_kernel(symbols, site->callback, site->time_ns, false);
+	for (u32 i = 0; i < site->kernel.count; i++)
+		symbols_kernel(symbols, site->kernel.addresses[i], site->time_ns, true);
+	for (u32 i = 0; i < site->user.count; i++)
+		symbols_user(symbols, site->pid, site->user.addresses[i], site->time_ns, i > 0);
+}
+
+static void name_sample(struct symbols *symbols, const struct event *event)
+{
+	const struct event_sample *sample = &event->sample;
+
+	for (u32 i = 0; i < sample->nr_kernel; i++)
+		symbols_kernel(symbols, sample->frames[i], event->time_ns, i > 0);
+	for (u32 i = 0; i < sample->nr_user; i++)
+		symbols_user(symbols, event->pid, sample->frames[sample->nr_kernel + i],
+			     event->time_ns, i > 0);
+}
+
+static bool name_events(const struct result *raw, struct symbols *symbols, GError **error)
+{
+	g_autoptr(merge_t) merge = merge_new(raw);
+	const struct event *event;
+
+	while ((event = merge_next(merge))) {
+		if (event->type == EV_SAMPLE)
+			name_sample(symbols, event);
+		else if (event->type == EV_IRQ_ENTER && event->value)
+			symbols_kernel(symbols, event->value, event->time_ns, false);
+	}
+	return merge_ok(merge, error);
+}
+
+static bool copy_chunks(const struct result *raw, struct writer *writer, GError **error)
+{
+	g_autoptr(GByteArray) payload = g_byte_array_new();
+
+	for (guint i = 0; i < raw->chunks->len; i++) {
+		const struct chunk_ref *ref = &g_array_index(raw->chunks, struct chunk_ref, i);
+		const struct chunk_header *header = &ref->header;
+
+		if (header->type == CHUNK_HEAD || header->type == CHUNK_SITES ||
+		    symbols_saves_chunk(header->type))
+			continue;
+		if (!chunk_load(raw->fd, ref, payload))
+			return fail(error, "%s changed while it was being finished", raw->path);
+		if (header->type == CHUNK_RING)
+			writer_ring(writer, header->cpu, header->lane, header->position,
+				    payload->data, payload->len);
+		else
+			writer_chunk(writer, header->type, payload->data, payload->len);
+	}
+	writer_flush(writer);
+	return writer_ok(writer, error);
+}
+
+bool finish_result(struct result *raw, const struct trace_header *header, struct symbols *symbols,
+		   struct writer *writer, GError **error)
+{
+	GHashTableIter iter;
+	struct site *site;
+
+	writer_header(writer, header);
+	g_hash_table_iter_init(&iter, raw->sites);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&site)) {
+		symbols_unwind(symbols, site);
+		finish_name_site(symbols, site);
+		writer_site(writer, site);
+	}
+	if (!name_events(raw, symbols, error))
+		return false;
+	symbols_save(symbols, writer);
+	return copy_chunks(raw, writer, error);
+}

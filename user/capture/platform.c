@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/platform.h"
+
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/sysfs.h"
+
+#define CPUS "/sys/devices/system/cpu"
+#define STATE CPUS "/cpu%u/cpuidle/state%u/"
+
+static bool read_state(struct idle_state_info *state, u32 cpu, u32 index)
+{
+	g_autofree char *name = sysfs_text(STATE "name", cpu, index);
+
+	if (!name)
+		return false;
+	state->name = g_intern_string(name);
+	state->polling = !g_ascii_strcasecmp(name, "POLL");
+	state->exit_latency_ns = sysfs_number(0, STATE "latency", cpu, index) * NSEC_PER_USEC;
+	state->target_residency_ns = sysfs_number(0, STATE "residency", cpu, index) * NSEC_PER_USEC;
+	state->disabled = sysfs_number(0, STATE "disable", cpu, index);
+	return true;
+}
+
+void platform_complete(struct trace_header *header)
+{
+	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
+		struct cpu_info *info = &header->cpus[cpu];
+
+		if (info->present && info->core < 0) {
+			info->core = (s32)sysfs_number(-1, CPUS "/cpu%u/topology/core_id", cpu);
+			info->package = (s32)sysfs_number(
+				-1, CPUS "/cpu%u/topology/physical_package_id", cpu);
+		}
+		while (info->present && info->nr_states < MAX_IDLE_STATES &&
+		       read_state(&info->states[info->nr_states], cpu, info->nr_states))
+			info->nr_states++;
+	}
+}
+
+/* Without sysfs, every possible CPU is taken to be there. */
+static void read_cpu_list(struct cpu_mask *mask, const char *name)
+{
+	g_autofree char *list = sysfs_text(CPUS "/%s", name);
+
+	memset(mask, 0, sizeof(*mask));
+	if (!list || !cpu_mask_parse(mask, list))
+		memset(mask, 0xff, sizeof(*mask));
+}
+
+void platform_read(struct trace_header *header)
+{
+	struct cpu_mask present, online;
+	struct utsname system;
+
+	if (uname(&system) == 0) {
+		header->arch = g_intern_string(system.machine);
+		header->kernel_release = g_intern_string(system.release);
+	}
+	read_cpu_list(&present, "present");
+	read_cpu_list(&online, "online");
+	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
+		header->cpus[cpu].present = cpu_mask_has(&present, cpu);
+		header->cpus[cpu].online = cpu_mask_has(&online, cpu);
+	}
+	platform_complete(header);
+}
+
+/* Only the first CPU's entry is read: on x86 each one can cost an IPI. */
+static void write_cpu_model(struct writer *writer)
+{
+	static const char *const fields[][2] = {
+		{ "model name", "cpu_model" },
+		{ "vendor_id", "cpu_vendor" },
+		{ "CPU implementer", "cpu_implementer" },
+		{ "CPU part", "cpu_part" },
+	};
+	FILE *file = fopen("/proc/cpuinfo", "re");
+	g_autofree char *line = NULL;
+	size_t size = 0;
+
+	while (file && getline(&line, &size, file) > 1) {
+		g_auto(GStrv) parts = g_strsplit(line, ":", 2);
+
+		for (size_t i = 0; parts[1] && i < G_N_ELEMENTS(fields); i++)
+			if (!strcmp(g_strstrip(parts[0]), fields[i][0]))
+				writer_fact(writer, fields[i][1], "%s", g_strstrip(parts[1]));
+	}
+	if (file)
+		fclose(file);
+}
+
+static void write_idle_states(const struct trace_header *header, struct writer *writer)
+{
+	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
+		const struct cpu_info *info = &header->cpus[cpu];
+
+		for (u32 i = 0; i < info->nr_states; i++) {
+			g_autofree char *key = g_strdup_printf("idle_state%u", i);
+
+			writer_fact(writer, key,
+				    "%s: exit latency %llu us, target residency %llu us%s",
+				    info->states[i].name,
+				    info->states[i].exit_latency_ns / NSEC_PER_USEC,
+				    info->states[i].target_residency_ns / NSEC_PER_USEC,
+				    info->states[i].disabled ? ", disabled" : "");
+		}
+		if (info->nr_states)
+			return;
+	}
+}
+
+/* The sysctl exists only in kernels whose tick can stop. */
+static bool tick_can_stop(void)
+{
+	g_autofree char *line = sysfs_text("/proc/cmdline");
+	g_auto(GStrv) words = g_strsplit(line ? line : "", " ", -1);
+
+	return !g_strv_contains((const char *const *)words, "nohz=off") &&
+	       access("/proc/sys/kernel/timer_migration", F_OK) == 0;
+}
+
+void platform_write_facts(const struct trace_header *header, struct writer *writer)
+{
+	static const char *const files[][2] = {
+		{ "hostname", "/proc/sys/kernel/hostname" },
+		{ "cpus_present", CPUS "/present" },
+		{ "cpus_online", CPUS "/online" },
+		{ "cpuidle_driver", CPUS "/cpuidle/current_driver" },
+		{ "cpuidle_governor", CPUS "/cpuidle/current_governor_ro" },
+		{ "cpufreq_driver", CPUS "/cpu0/cpufreq/scaling_driver" },
+		{ "cpufreq_governor", CPUS "/cpu0/cpufreq/scaling_governor" },
+		{ "clocksource",
+		  "/sys/devices/system/clocksource/clocksource0/current_clocksource" },
+	};
+	g_autoptr(GTimeZone) utc = g_time_zone_new_offset(0);
+	g_autoptr(GDateTime) now = g_date_time_new_now(utc);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+		g_autofree char *value = sysfs_text("%s", files[i][1]);
+
+		if (value)
+			writer_fact(writer, files[i][0], "%s", value);
+	}
+	write_cpu_model(writer);
+	write_idle_states(header, writer);
+	writer_fact(writer, "nohz", tick_can_stop() ? "on" : "off");
+	writer_fact(writer, "recorded_at", "%d-%02d-%02dT%02d:%02d:%02dZ",
+		    g_date_time_get_year(now), g_date_time_get_month(now),
+		    g_date_time_get_day_of_month(now), g_date_time_get_hour(now),
+		    g_date_time_get_minute(now), g_date_time_get_second(now));
+}
+
+s64 platform_clock_offset(void)
+{
+	g_autofree char *offsets = sysfs_text("/proc/self/timens_offsets");
+	char *at = offsets ? strstr(offsets, "boottime") : NULL;
+	s64 seconds;
+
+	if (!at)
+		return 0;
+	seconds = g_ascii_strtoll(at + strlen("boottime"), &at, 10);
+	return seconds * (s64)NSEC_PER_SEC + g_ascii_strtoll(at, NULL, 10);
+}

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/record.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/draft.h"
+#include "capture/capture.h"
+#include "capture/waiter.h"
+
+/*
+ * A quiet machine takes minutes to reach a watermark, all of which a killed reader would lose.
+ * So the reader also drains after these pauses, which double from the first to the last.
+ */
+#define FIRST_PAUSE_NS NSEC_PER_SEC
+#define LAST_PAUSE_NS (10 * NSEC_PER_SEC)
+#define COMMAND_GRACE_SECONDS 2
+
+struct run {
+	const struct recording *recording;
+	struct capture *capture;
+	struct writer *writer;
+	int signal_fd;
+	pid_t child; /* 0 if there is none, or no longer */
+	bool is_over;
+};
+
+int record_signal_fd(int extra, GError **error)
+{
+	sigset_t signals;
+	int fd;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGHUP);
+	sigaddset(&signals, extra);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (fd < 0)
+		fail_errno(error, "cannot watch for signals");
+	return fd;
+}
+
+static bool start_command(struct run *run, GError **error)
+{
+	char **command = run->recording->command;
+	posix_spawnattr_t attributes;
+	sigset_t none, ignored;
+
+	sigemptyset(&none);
+	sigemptyset(&ignored);
+	sigaddset(&ignored, SIGXFSZ);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setsigdefault(&attributes, &ignored);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+	errno = posix_spawnp(&run->child, command[0], NULL, &attributes, command, environ);
+	if (errno) {
+		run->child = 0;
+		fail_errno(error, "cannot run the command '%s'", command[0]);
+	}
+	posix_spawnattr_destroy(&attributes);
+	return run->child;
+}
+
+static void reap_command(struct run *run)
+{
+	int status;
+
+	if (!run->child || waitpid(run->child, &status, WNOHANG) != run->child)
+		return;
+	writer_fact(run->writer, "command_status", "%d",
+		    WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+	run->child = 0;
+	run->is_over = true;
+}
+
+static void end_command(struct run *run)
+{
+	const struct timespec grace = { .tv_sec = COMMAND_GRACE_SECONDS };
+	sigset_t child_signal;
+
+	reap_command(run);
+	if (!run->child)
+		return;
+	sigemptyset(&child_signal);
+	sigaddset(&child_signal, SIGCHLD);
+	kill(run->child, SIGTERM);
+	while (run->child && sigtimedwait(&child_signal, NULL, &grace) > 0)
+		reap_command(run);
+	if (run->child)
+		writer_note(
+			run->writer,
+			"The command (pid %d) outlived the capture and SIGTERM, so it has no status.",
+			run->child);
+}
+
+static void read_signals(struct run *run)
+{
+	struct signalfd_siginfo signal;
+
+	while (read(run->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
+		if (signal.ssi_signo == SIGCHLD)
+			reap_command(run);
+		else
+			run->is_over = true;
+	}
+}
+
+static bool drain_until_over(struct run *run, GError **error)
+{
+	struct capture *capture = run->capture;
+	const u64 duration_ns = run->recording->duration_ns;
+	const u64 end_ns = duration_ns ? capture->context.config.start_ns + duration_ns :
+					 G_MAXINT64;
+	u64 pause_ns = FIRST_PAUSE_NS;
+
+	for (;;) {
+		if (!capture_wait(capture, MIN(capture->drained_ns + pause_ns, end_ns), error))
+			return false;
+		read_signals(run);
+		if (run->is_over || capture_now(&capture->context) >= end_ns)
+			return true;
+		if (!capture_drain(capture, run->writer, error))
+			return false;
+		pause_ns = MIN(2 * pause_ns, LAST_PAUSE_NS);
+	}
+}
+
+/* Writes the unfinished result, which has the name raw_path from the moment that it could open. */
+static bool write_raw(struct run *run, struct draft *raw, const char *raw_path, GPtrArray *warnings,
+		      GError **error)
+{
+	const struct recording *recording = run->recording;
+	struct capture *capture = run->capture;
+	bool ok;
+
+	if (!capture_start(capture, error))
+		return false;
+	capture_watch(&capture->context, run->signal_fd);
+	waiter_stay_on_cpu(capture->context.waiter);
+	capture_begin(capture, run->writer);
+	if (!writer_ok(run->writer, error))
+		return false;
+	if (recording->command) {
+		g_autofree char *line = g_strjoinv(" ", recording->command);
+
+		writer_fact(run->writer, "command", "%s", line);
+		/* The command must not inherit our one CPU. */
+		waiter_leave_cpu(capture->context.waiter);
+		if (!start_command(run, error))
+			return false;
+		waiter_stay_on_cpu(capture->context.waiter);
+	}
+
+	ok = draft_publish(raw, raw_path, error);
+	if (ok)
+		recording->started(recording, warnings);
+	ok = ok && drain_until_over(run, error);
+	capture_stop(capture);
+	end_command(run);
+	return ok && capture_end(capture, run->writer, error);
+}
+
+static bool write_finished(struct run *run, const struct draft *raw, GError **error)
+{
+	const char *path = run->recording->path;
+	g_autoptr(draft_t) finished = draft_new(path, error);
+	struct writer *writer;
+	bool ok;
+
+	if (!finished)
+		return false;
+	writer = writer_new(finished->fd, path, true);
+	ok = capture_finish(run->capture, raw->fd, path, writer, error);
+	writer_free(writer);
+	if (ok && fdatasync(finished->fd) != 0 && errno != EINVAL)
+		return fail_errno(error, "cannot write %s", path);
+	return ok && draft_publish(finished, path, error);
+}
+
+/* The unfinished result is whole and valid, only larger, so it stands in if finishing fails. */
+static bool finish(struct run *run, const struct draft *raw, const char *raw_path,
+		   GPtrArray *warnings, GError **error)
+{
+	const char *path = run->recording->path;
+	g_autoptr(GError) why = NULL;
+
+	if (write_finished(run, raw, &why)) {
+		if (strcmp(raw_path, path) != 0)
+			unlink(raw_path);
+		return true;
+	}
+	note(warnings, "%s; the result is whole, but left uncompressed and with raw stack bytes",
+	     why->message);
+	return rename(raw_path, path) == 0 ||
+	       fail_errno(error, "cannot rename %s to %s", raw_path, path);
+}
+
+static void explain_cut(GError **error, const char *raw_path)
+{
+	g_autoptr(GError) cause = g_steal_pointer(error);
+
+	fail(error,
+	     "%s. The capture is cut short; 'pwrread report %s' opens what was written. Free some space, or choose another place with -o",
+	     cause->message, raw_path);
+}
+
+bool record(const struct recording *recording, GPtrArray *warnings, GError **error)
+{
+	const char *path = recording->path;
+	struct stat earlier;
+	bool has_earlier = stat(path, &earlier) == 0 && earlier.st_size;
+	g_autofree char *raw_path = g_strconcat(path, has_earlier ? UNFINISHED_SUFFIX : "", NULL);
+	struct run run = { .recording = recording, .signal_fd = record_signal_fd(SIGCHLD, error) };
+	g_autoptr(capture_t) capture = NULL;
+	g_autoptr(draft_t) raw = NULL;
+	bool ok = false;
+
+	if (run.signal_fd < 0)
+		return false;
+	/* Past the limit on file size, a write then fails as it does on a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGCHLD, SIG_DFL);
+	capture = capture_open(recording->settings, 0, warnings, error);
+	raw = capture ? draft_new(path, error) : NULL;
+	if (raw) {
+		run.capture = capture;
+		run.writer = writer_new(raw->fd, raw_path, false);
+		ok = write_raw(&run, raw, raw_path, warnings, error);
+		if (!ok && !raw->temporary)
+			explain_cut(error, raw_path);
+		ok = ok && finish(&run, raw, raw_path, warnings, error);
+		writer_free(run.writer);
+	}
+	close(run.signal_fd);
+	return ok;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One capture into one file. */
+#ifndef PWR_CAPTURE_RECORD_H
+#define PWR_CAPTURE_RECORD_H
+
+#include "base/settings.h"
+
+struct recording {
+	const struct settings *settings;
+	const char *path;
+	u64 duration_ns; /* 0 for no limit */
+	char **command; /* or NULL */
+	/* Called once the capture runs and its file exists, with the warnings so far. */
+	void (*started)(const struct recording *recording, GPtrArray *warnings);
+};
+
+/* Ends with the duration or the command, or at SIGINT, SIGTERM or SIGHUP, which stay blocked. */
+bool record(const struct recording *recording, GPtrArray *warnings, GError **error);
+
+/* A non-blocking signalfd for those signals and extra, which it blocks; or -1. */
+int record_signal_fd(int extra, GError **error);
+
+#endif

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/site_reader.h"
+
+static const char *const syscall_names[] = {
+#include "syscall_names.h"
+};
+
+static const char *syscall_name(const struct pwr_site_record *record)
+{
+	char numbered[32];
+
+	if (record->syscall < 0)
+		return g_intern_static_string("");
+	if (record->flags & PWR_SITE_COMPAT)
+		g_snprintf(numbered, sizeof(numbered), "syscall32_%d", record->syscall);
+	else if ((size_t)record->syscall < G_N_ELEMENTS(syscall_names) &&
+		 syscall_names[record->syscall])
+		return g_intern_static_string(syscall_names[record->syscall]);
+	else
+		g_snprintf(numbered, sizeof(numbered), "syscall_%d", record->syscall);
+	return g_intern_string(numbered);
+}
+
+static struct user_snapshot *read_snapshot(const struct pwr_site_record *record)
+{
+	size_t stack_bytes = record->nr_stack_words * sizeof(u64);
+	struct user_snapshot *snapshot = g_malloc(sizeof(*snapshot) + stack_bytes);
+
+	memcpy(snapshot->regs, record->regs, sizeof(snapshot->regs));
+	memcpy(snapshot->checked, record->user_checked, sizeof(snapshot->checked));
+	memcpy(snapshot->stack, record->stack, stack_bytes);
+	snapshot->nr_checked = record->nr_user_checked;
+	snapshot->nr_words = record->nr_stack_words;
+	return snapshot;
+}
+
+static struct site *read_site(const struct pwr_site_record *record, u64 time_ns)
+{
+	g_autofree char *comm = g_strndup(record->task.comm, sizeof(record->task.comm));
+	struct site *site = site_new(record->id);
+
+	site->kind = record->kind;
+	site->flags = record->flags;
+	site->time_ns = time_ns;
+	site->callback = record->callback;
+	site->slack_ns = record->slack_ns;
+	site->pid = record->task.pid;
+	site->tid = record->task.tid;
+	site->comm = g_intern_string(comm);
+	site->syscall = syscall_name(record);
+	site_frames_set(&site->kernel, record->kernel, record->nr_kernel,
+			record->nr_kernel_checked);
+	if (pwr_record_words(record->header) * sizeof(u64) >= sizeof(*record))
+		site->snapshot = read_snapshot(record);
+	return site;
+}
+
+/* Returns the bytes that the record at position takes. */
+static u64 read_record(const u64 *record, u64 position, u64 *time_ns, GPtrArray *sites)
+{
+	*time_ns += *record >> 8 & PWR_DELTA_MAX;
+	switch (*record & 0xff) {
+	case PWR_REC_PAD:
+		return PWR_SITES_BLOCK_BYTES - position % PWR_SITES_BLOCK_BYTES;
+	case PWR_REC_BLOCK:
+	case PWR_REC_TIME:
+		*time_ns = record[1];
+		break;
+	case PWR_REC_SITE:
+		g_ptr_array_add(sites, read_site((const void *)record, *time_ns));
+		break;
+	default:
+		break;
+	}
+	return MAX(pwr_record_words(*record), 1) * sizeof(u64);
+}
+
+void site_reader_drain(struct device *device, u64 *times_ns, GPtrArray *sites)
+{
+	const u64 size = device->config.lane_bytes[PWR_LANE_SITES];
+
+	for (u32 cpu = 0; cpu < device->info.nr_cpus; cpu++) {
+		const u8 *data = device_lane(device, cpu, PWR_LANE_SITES);
+		u64 *tail = &device->positions[cpu].tail[PWR_LANE_SITES];
+		/* [HEAD] */
+		u64 head = __atomic_load_n(&device->status[cpu].lanes[PWR_LANE_SITES].head,
+					   __ATOMIC_ACQUIRE);
+		u64 at = *tail;
+
+		while (at < head)
+			at += read_record((const u64 *)(data + at % size), at, &times_ns[cpu],
+					  sites);
+		/* [TAIL] */
+		__atomic_store_n(tail, at, __ATOMIC_RELEASE);
+	}
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/output.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "report/format.h"
+#include "trace/chunk.h"
+
+#define TEXT_ROWS 100
+
+static const struct option_spec table_options[] = {
+	{ "table", "format", 0, "FORMAT", "text, json or csv (text)" },
+	{ "table", "sort", 0, "COLUMN", "sort by this column" },
+	{ "table", "limit", 0, "N", "the most rows, or 0 for all (100 in text, else all)" },
+	{ "table", "output", 'o', "OUT", "write to this file, not to standard output" },
+};
+DEFINE_OPTIONS(table_options);
+
+static bool is_result(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct file_header header;
+	bool matches;
+
+	if (fd < 0)
+		return false;
+	matches = read(fd, &header, sizeof(header)) == sizeof(header) &&
+		  !memcmp(header.magic, FILE_MAGIC, sizeof(header.magic));
+	close(fd);
+	return matches;
+}
+
+static bool open_file(struct output *output, GError **error)
+{
+	const char *path = output->path;
+	struct stat status;
+	bool exists = stat(path, &status) == 0;
+
+	if (exists && S_ISREG(status.st_mode) && is_result(path))
+		return fail(
+			error,
+			"%s is a result, and writing there would destroy it; give -o another name",
+			path);
+	/* Renaming would replace a device, or a link such as /dev/stdout. */
+	if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		output->file = fopen(path, "we");
+	} else {
+		output->draft = draft_new(path, error);
+		if (!output->draft)
+			return false;
+		output->file = fdopen(fcntl(output->draft->fd, F_DUPFD_CLOEXEC, 0), "w");
+	}
+	return output->file || fail_errno(error, "cannot write %s", path);
+}
+
+struct output *output_open(const char *path, GError **error)
+{
+	g_autoptr(output_t) output = g_new0(struct output, 1);
+
+	output->path = path;
+	if (!path || !strcmp(path, "-"))
+		output->file = stdout;
+	else if (!open_file(output, error))
+		return NULL;
+	return g_steal_pointer(&output);
+}
+
+bool output_commit(struct output *output, GError **error)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	if (fflush(output->file) != 0 || ferror(output->file))
+		return fail_errno(error, "cannot write %s",
+				  output->path ? output->path : "the output");
+	if (!output->draft)
+		return true;
+	/* Unlike a result, this is for sharing. */
+	fchmod(output->draft->fd, 0666 & ~mask);
+	return draft_publish(output->draft, output->path, error);
+}
+
+void output_free(struct output *output)
+{
+	if (output->file && output->file != stdout)
+		fclose(output->file);
+	if (output->draft)
+		draft_free(output->draft);
+	g_free(output);
+}
+
+bool table_style_parse(struct table_style *style, const struct settings *settings, GError **error)
+{
+	static const char *const names[] = { "text", "json", "csv" };
+	const char *format = settings_get(settings, "format");
+	size_t index = 0;
+	double limit;
+
+	while (format && index < G_N_ELEMENTS(names) &&
+	       g_ascii_strcasecmp(format, names[index]) != 0)
+		index++;
+	if (index == G_N_ELEMENTS(names))
+		return fail(error, "unknown format '%s'; the formats are text, json and csv",
+			    format);
+	style->format = index;
+	style->sort_by = settings_get(settings, "sort");
+	limit = style->format == FORMAT_TEXT ? TEXT_ROWS : 0;
+	if (!settings_real(settings, "limit", 0, G_MAXINT32, &limit, error))
+		return false;
+	style->limit = (size_t)limit;
+	return true;
+}
+
+bool output_table(struct table *table, const struct table_style *style, FILE *out, GError **error)
+{
+	if (style->sort_by) {
+		int column = table_sort_column(table, style->sort_by, error);
+
+		if (column < 0)
+			return false;
+		table_sort(table, column);
+	}
+	if (style->format == FORMAT_JSON) {
+		format_json(table, style->limit, out);
+	} else if (style->format == FORMAT_CSV) {
+		format_csv(table, style->limit, out);
+		say_all(table->notes);
+	} else {
+		format_text(table, style->limit, out);
+	}
+	return true;
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* `pwrread record`, and plain `pwrread`, which also prints the summary. */
+#include "capture/record.h"
+
+#include <unistd.h>
+
+#include "analysis/storms.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/report.h"
+
+#define DEFAULT_DURATION_NS (10 * NSEC_PER_SEC)
+
+static const struct option_spec record_options[] = {
+	{ "record", "output", 'o', "FILE", "where to save the result (" DEFAULT_RESULT ")" },
+	{ "record", "duration", 'd', "SECONDS",
+	  "how long to capture (until COMMAND ends; without one, 10 s, or for record until Ctrl-C)" },
+};
+DEFINE_OPTIONS(record_options);
+
+static void announce(const struct recording *recording, GPtrArray *warnings)
+{
+	g_autofree char *duration = text_duration((double)recording->duration_ns);
+
+	say_all(warnings);
+	if (!isatty(STDERR_FILENO) || recording->command)
+		return;
+	if (recording->duration_ns)
+		say("capturing for %s into %s; Ctrl-C ends it sooner", duration, recording->path);
+	else
+		say("capturing into %s until Ctrl-C", recording->path);
+}
+
+static const char *result_path(const struct invocation *invocation)
+{
+	const char *path = settings_get(invocation->settings, "output");
+
+	return path ? path : DEFAULT_RESULT;
+}
+
+static bool capture(const struct invocation *invocation, u64 default_ns, GError **error)
+{
+	g_autoptr(GPtrArray) warnings = notes_new();
+	struct recording recording = {
+		.settings = invocation->settings,
+		.path = result_path(invocation),
+		.duration_ns = invocation->command ? 0 : default_ns,
+		.command = invocation->command,
+		.started = announce,
+	};
+	bool ok;
+
+	if (!settings_time(invocation->settings, "duration", &recording.duration_ns, error))
+		return false;
+	if (!recording.duration_ns && settings_get(invocation->settings, "duration"))
+		return fail(error, "--duration must be more than 0 seconds");
+	ok = record(&recording, warnings, error);
+	say_all(warnings);
+	return ok;
+}
+
+static enum exit_status run_record(const struct invocation *invocation, GError **error)
+{
+	return capture(invocation, 0, error) ? EXIT_DONE : EXIT_ERROR;
+}
+
+static enum exit_status run_plain(const struct invocation *invocation, GError **error)
+{
+	struct storm_limits limits;
+
+	/* A mistyped limit should not cost a whole capture. */
+	if (!storm_limits_parse(&limits, invocation->settings, error) ||
+	    !capture(invocation, DEFAULT_DURATION_NS, error) ||
+	    !report_file(result_path(invocation), invocation->settings, NULL, error))
+		return EXIT_ERROR;
+	return EXIT_DONE;
+}
+
+static const struct command plain_command = {
+	.name = "",
+	.usage = "[options] [-- COMMAND]",
+	.help = "Says what wakes this machine, who armed it, and what it costs. With no other command it captures the whole system, saves the result and prints the summary. Capturing needs root and 'insmod pwrtrace.ko'.",
+	.examples = "  pwrread                           capture for ten seconds\n"
+		    "  pwrread -- ./server --selftest    capture while a command runs\n"
+		    "  pwrread report --view timers      then look closer\n",
+	.option_groups = { "record", "capture", "analysis" },
+	.takes_command = true,
+	.run = run_plain,
+};
+DEFINE_COMMAND(plain_command);
+
+static const struct command record_command = {
+	.name = "record",
+	.order = 10,
+	.usage = "[options] [-- COMMAND]",
+	.help = "Capture into a result, and print nothing.",
+	.examples = "  pwrread record -d 60 -o night.pwr\n"
+		    "  pwrread record --buffer 16M -- make -j8\n",
+	.option_groups = { "record", "capture" },
+	.takes_command = true,
+	.run = run_record,
+};
+DEFINE_COMMAND(record_command);

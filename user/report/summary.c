@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/summary.h"
+
+#include "base/text.h"
+#include "report/format.h"
+#include "trace/result.h"
+
+struct section {
+	const struct summary_part *part;
+	struct table *table; /* of its view, if it has one */
+};
+
+static const struct column columns[NR_SUMMARY_COLUMNS] = {
+	[SUMMARY_METRIC] = { "metric", TYPE_TEXT, ROLE_KEY, "The name of the figure" },
+	[SUMMARY_VALUE] = { "value", TYPE_REAL, ROLE_MAX,
+			    "The figure, or null if it cannot be had" },
+	[SUMMARY_NOTE] = { "note", TYPE_TEXT, ROLE_MAX, "Why it is null, or what it rests on" },
+};
+
+void summary_add(struct table *summary, const char *metric, struct cell value, const char *remark)
+{
+	if (value.lower_bound && !remark)
+		remark = "a lower bound: records were lost";
+	table_add(summary, (struct cell[]){ cell_text(metric), value, cell_text(remark) });
+}
+
+struct cell summary_value(const struct table *summary, const char *metric)
+{
+	for (guint i = 0; i < summary->rows->len; i++)
+		if (!strcmp(table_row(summary, i)[SUMMARY_METRIC].text, metric))
+			return table_row(summary, i)[SUMMARY_VALUE];
+	return (struct cell){ 0 };
+}
+
+void summary_heading(const struct analysis *analysis, FILE *out, const char *title,
+		     const char *view)
+{
+	const char *path = analysis->result->path;
+	g_autofree char *word = text_shell_word(path);
+	g_autofree char *printable = text_printable(word, "");
+	bool is_default = !strcmp(path, DEFAULT_RESULT);
+
+	fprintf(out, "\n%-34s more: pwrread report %s%s--view %s\n", title,
+		is_default ? "" : printable, is_default ? "" : " ", view);
+}
+
+static int by_order(const void *a, const void *b)
+{
+	return ((const struct section *)a)->part->order - ((const struct section *)b)->part->order;
+}
+
+static void clear_section(void *section)
+{
+	table_free(((struct section *)section)->table);
+}
+
+/* The sections are a pass with no hooks, which lets them live as long as the analysis. */
+static void *sections_create(struct analysis *analysis, GError **error)
+{
+	g_autoptr(GArray) sections = g_array_new(FALSE, FALSE, sizeof(struct section));
+
+	g_array_set_clear_func(sections, clear_section);
+	for (size_t i = 0; i < registry_size(summary_parts); i++) {
+		struct section section = { .part = registry_at(summary_parts, i) };
+
+		if (section.part->view) {
+			section.table = view_prepare(section.part->view, analysis,
+						     section.part->group_by, error);
+			if (!section.table)
+				return NULL;
+		}
+		g_array_append_val(sections, section);
+	}
+	g_array_sort(sections, by_order);
+	return g_steal_pointer(&sections);
+}
+
+static void sections_destroy(void *sections)
+{
+	g_array_unref(sections);
+}
+
+static const struct pass sections_pass = { .create = sections_create, .destroy = sections_destroy };
+
+static void add_overall(struct analysis *analysis, struct table *summary)
+{
+	const struct result *result = analysis->result;
+	const char *status = result_fact(result, "command_status");
+	u32 cpus = 0;
+
+	for (u32 cpu = 0; cpu < result->header.nr_cpus; cpu++)
+		cpus += analysis_covers_cpu(analysis, cpu);
+	summary_add(summary, "duration_ns", cell_int((s64)analysis->duration_ns), NULL);
+	summary_add(summary, "cpus", cell_int(cpus), NULL);
+	summary_add(summary, "records", cell_int((s64)analysis->records), NULL);
+	summary_add(summary, "lost_records",
+		    cell_at_least(result->cut_short, cell_int((s64)result->lost_records)),
+		    result->cut_short ? "a lower bound: the result is cut short" : NULL);
+	if (status)
+		summary_add(summary, "command_status", cell_int(g_ascii_strtoll(status, NULL, 10)),
+			    NULL);
+}
+
+static void fill(struct analysis *analysis, struct table *summary)
+{
+	GArray *sections = analysis_state(analysis, &sections_pass);
+
+	add_overall(analysis, summary);
+	for (guint i = 0; i < sections->len; i++) {
+		const struct section *section = &g_array_index(sections, struct section, i);
+
+		if (section->table)
+			view_fill(section->part->view, analysis, section->table);
+		if (section->part->add_metrics)
+			section->part->add_metrics(analysis, section->table, summary);
+	}
+}
+
+static void print_headline(struct analysis *analysis, const struct table *summary, FILE *out)
+{
+	GArray *sections = analysis_state(analysis, &sections_pass);
+	const struct result *result = analysis->result;
+	g_autofree char *duration = text_duration((double)analysis->duration_ns);
+	g_autofree char *lost = text_count((s64)result->lost_records);
+	g_autoptr(GString) line = g_string_new(duration);
+	s64 cpus = summary_value(summary, "cpus").integer;
+	s64 status = summary_value(summary, "command_status").integer;
+
+	g_string_append_printf(line, ", %lld CPU%s", cpus, cpus == 1 ? "" : "s");
+	for (guint i = 0; i < sections->len; i++) {
+		const struct summary_part *part = g_array_index(sections, struct section, i).part;
+
+		if (part->add_headline)
+			part->add_headline(analysis, summary, line);
+	}
+	if (result->lost_records)
+		g_string_append_printf(line, ". %s records LOST.", lost);
+	else if (result->cut_short)
+		g_string_append(line, ". The result is cut short.");
+	else
+		g_string_append(line, analysis->lost_events ? ". It has gaps." : ". Nothing lost.");
+	if (status)
+		g_string_append_printf(line, " The command's exit status was %lld.", status);
+	format_paragraph(out, "", "%s", line->str);
+}
+
+static void print_text(struct analysis *analysis, const struct table *summary, FILE *out)
+{
+	GArray *sections = analysis_state(analysis, &sections_pass);
+
+	print_headline(analysis, summary, out);
+	for (guint i = 0; i < sections->len; i++) {
+		const struct section *section = &g_array_index(sections, struct section, i);
+
+		if (section->part->print)
+			section->part->print(analysis, section->table, out);
+	}
+	format_text_notes(summary->notes, out);
+}
+
+const struct view summary_view = {
+	.name = "summary",
+	.help = "the verdict and the overall figures",
+	.columns = columns,
+	.nr_columns = NR_SUMMARY_COLUMNS,
+	.passes = { &sections_pass },
+	.fill = fill,
+	.print_text = print_text,
+};
+DEFINE_VIEW(summary_view);

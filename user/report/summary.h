@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The summary is made of parts, each declared beside the view that shows more of it. */
+#ifndef PWR_REPORT_SUMMARY_H
+#define PWR_REPORT_SUMMARY_H
+
+#include "report/view.h"
+
+enum {
+	SUMMARY_METRIC,
+	SUMMARY_VALUE,
+	SUMMARY_NOTE,
+	NR_SUMMARY_COLUMNS
+};
+
+/* Every hook is optional. */
+struct summary_part {
+	int order; /* parts run from the lowest */
+	const struct view *view; /* optional: the hooks get its finished table as own */
+	const char *group_by;
+	/* Adds metrics with summary_add(), and notes. */
+	void (*add_metrics)(struct analysis *analysis, const struct table *own,
+			    struct table *summary);
+	/* Appends ", figure" to the first line of the text. */
+	void (*add_headline)(struct analysis *analysis, const struct table *summary, GString *line);
+	void (*print)(struct analysis *analysis, const struct table *own, FILE *out);
+};
+
+DECLARE_REGISTRY(summary_parts);
+#define DEFINE_SUMMARY_PART(part) REGISTER(summary_parts, part)
+
+extern const struct view summary_view;
+
+/* remark says why the value is null, or what it rests on; it may be NULL. */
+void summary_add(struct table *summary, const char *metric, struct cell value, const char *remark);
+/* The value of a metric; a null cell if there is none. */
+struct cell summary_value(const struct table *summary, const char *metric);
+/* Starts a section of the text, with the command that shows more of it. */
+void summary_heading(const struct analysis *analysis, FILE *out, const char *title,
+		     const char *view);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A storm in words. Results are to be freed, and hold users' text as it is. */
+#ifndef PWR_REPORT_VERDICT_H
+#define PWR_REPORT_VERDICT_H
+
+#include "analysis/storms.h"
+
+/* When, where, what and how fast. */
+char *verdict_finding(const struct analysis *analysis, const struct storm *storm);
+/* Who armed it, and what removing it would save. */
+char *verdict_culprit(const struct analysis *analysis, const struct storm *storm);
+/* One line that fits the evidence. */
+const char *verdict_advice(const struct storm *storm);
+
+/* A further sentence of the verdict from another part of the summary, to be freed; or NULL. */
+struct storm_remark {
+	char *(*describe)(struct analysis *analysis, const struct storm *storm);
+};
+
+DECLARE_REGISTRY(storm_remarks);
+
+#endif

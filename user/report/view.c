@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/view.h"
+
+#include "base/text.h"
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp((*(const struct view *const *)a)->name,
+		      (*(const struct view *const *)b)->name);
+}
+
+GPtrArray *views_sorted(void)
+{
+	GPtrArray *sorted = g_ptr_array_new();
+
+	for (size_t i = 0; i < registry_size(views); i++)
+		g_ptr_array_add(sorted, (void *)registry_at(views, i));
+	g_ptr_array_sort(sorted, by_name);
+	return sorted;
+}
+
+const struct view *view_find(const char *name, GError **error)
+{
+	g_autoptr(GPtrArray) views = views_sorted();
+	g_autoptr(GString) known = g_string_new(NULL);
+
+	for (guint i = 0; i < views->len; i++) {
+		const struct view *view = views->pdata[i];
+
+		if (!g_ascii_strcasecmp(view->name, name))
+			return view;
+		g_string_append_printf(known, "%s%s", i ? ", " : "", view->name);
+	}
+	fail(error, "unknown view '%s'; the views are %s", name, known->str);
+	return NULL;
+}
+
+struct table *view_prepare(const struct view *view, struct analysis *analysis, const char *group_by,
+			   GError **error)
+{
+	g_autoptr(table_t) table = table_new(view->name, view->columns, view->nr_columns);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(view->passes) && view->passes[i]; i++)
+		if (!analysis_need(analysis, view->passes[i], error))
+			return NULL;
+	if ((view->prepare && !view->prepare(analysis, table, error)) ||
+	    (group_by && !table_group_by(table, group_by, error)))
+		return NULL;
+	return g_steal_pointer(&table);
+}
+
+static void note_loss(const struct analysis *analysis, struct table *table)
+{
+	g_autofree char *lost = text_count((s64)analysis->result->lost_records);
+
+	if (analysis->lost_events && analysis->result->lost_records)
+		note(table->notes,
+		     "%s records were lost to a full buffer (a larger --buffer helps). Wake-ups, storms, idle states, CPU time and samples are lower bounds, and the gaps count as unknown time.",
+		     lost);
+	else if (analysis->lost_events)
+		note(table->notes,
+		     "Some CPUs' events are missing for part of the time, so counts and times are lower bounds, and the gaps count as unknown time.");
+	else if (analysis->lost_samples && analysis->result->lost_records)
+		note(table->notes,
+		     "%s records were lost to a full buffer, so samples are lower bounds.", lost);
+}
+
+void view_fill(const struct view *view, struct analysis *analysis, struct table *table)
+{
+	notes_append(table->notes, analysis->result->notes);
+	note_loss(analysis, table);
+	view->fill(analysis, table);
+	table_finish(table);
+	if (view->sort_by)
+		table_sort(table, table_column(table, view->sort_by));
+}
+
+struct cell cell_per_second(const struct analysis *analysis, double count)
+{
+	if (!analysis->duration_ns)
+		return (struct cell){ 0 };
+	return cell_real(count * NSEC_PER_SEC / (double)analysis->duration_ns);
+}
+
+bool view_requires(const struct analysis *analysis, struct table *table, u32 families,
+		   const char *figure)
+{
+	static const struct {
+		u32 family;
+		const char *events;
+	} names[] = {
+		{ TRACE_HAS_IDLE, "power:cpu_idle" },
+		{ TRACE_HAS_SWITCH, "sched:sched_switch" },
+		{ TRACE_HAS_WAKING, "sched:sched_waking" },
+		{ TRACE_HAS_IRQ, "irq:irq_handler_entry" },
+		{ TRACE_HAS_IRQ_EXIT, "irq:irq_handler_exit" },
+		{ TRACE_HAS_VECTOR, "ipi:ipi_entry or irq_vectors:*" },
+		{ TRACE_HAS_TIMER_EXPIRE, "timer:*_expire_entry" },
+		{ TRACE_HAS_TIMER_DONE, "timer:*_expire_exit" },
+		{ TRACE_HAS_TIMER_ARM, "timer:*_start" },
+		{ TRACE_HAS_TIMER_CANCEL, "timer:*_cancel" },
+		{ TRACE_HAS_TICK_STOP, "timer:tick_stop" },
+		{ TRACE_HAS_FREQUENCY, "power:cpu_frequency" },
+		{ TRACE_HAS_MARKER, "ftrace:print (trace_marker)" },
+	};
+	g_autoptr(GString) missing = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+		if (families & names[i].family && !analysis_has(analysis, names[i].family))
+			g_string_append_printf(missing, "%s%s", missing->len ? ", " : "",
+					       names[i].events);
+	if (missing->len)
+		note(table->notes, "For %s, the trace would need these events: %s.", figure,
+		     missing->str);
+	return !missing->len;
+}

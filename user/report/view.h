@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A view turns the analysis into one table. Each is declared in a view_*.c file. */
+#ifndef PWR_REPORT_VIEW_H
+#define PWR_REPORT_VIEW_H
+
+#include <stdio.h>
+
+#include "analysis/analysis.h"
+#include "report/table.h"
+
+struct view {
+	const char *name;
+	const char *help;
+	const struct column *columns;
+	u32 nr_columns;
+	const char *sort_by; /* NULL keeps the order of fill() */
+	const struct pass *passes[4];
+	/* Optional, before the replay: adds columns, or needs passes, that depend on the result. */
+	bool (*prepare)(struct analysis *analysis, struct table *table, GError **error);
+	/* After the replay: adds rows and notes. */
+	void (*fill)(struct analysis *analysis, struct table *table);
+	/* Optional: the text format, where a plain table would not do. */
+	void (*print_text)(struct analysis *analysis, const struct table *table, FILE *out);
+};
+
+DECLARE_REGISTRY(views);
+#define DEFINE_VIEW(view) REGISTER(views, view)
+
+/* The views by name, to be freed. */
+GPtrArray *views_sorted(void);
+const struct view *view_find(const char *name, GError **error);
+
+/* Before analysis_run(): an empty table, with its passes needed. group_by may be NULL. */
+struct table *view_prepare(const struct view *view, struct analysis *analysis, const char *group_by,
+			   GError **error);
+/* After it: fills, finishes and sorts that table, and adds the result's own notes. */
+void view_fill(const struct view *view, struct analysis *analysis, struct table *table);
+
+/* A count over the duration that the filter keeps. */
+struct cell cell_per_second(const struct analysis *analysis, double count);
+/* Notes which events an imported trace would need for this figure; true if it has them. */
+bool view_requires(const struct analysis *analysis, struct table *table, u32 families,
+		   const char *figure);
+
+#endif
