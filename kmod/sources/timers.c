@@ -237,17 +237,17 @@ static void on_tick_stop(void *data, int success, int dependency)
 }
 #endif
 
-/* Armings attach first, so that the map never holds a site that a later arming should replace. */
+/* Armings attach last, or a timer that restarts itself would seem to be armed for the first time. */
 static struct pwr_hook hooks[] = {
-	PWR_HOOK(timer_init, on_wheel_init),
-	PWR_HOOK(timer_start, on_wheel_start),
-	PWR_HOOK(hrtimer_start, on_hrtimer_start),
-	PWR_HOOK(timer_cancel, on_wheel_cancel),
-	PWR_HOOK(hrtimer_cancel, on_hrtimer_cancel),
 	PWR_HOOK(timer_expire_exit, on_wheel_done),
 	PWR_HOOK(timer_expire_entry, on_wheel_expire),
 	PWR_HOOK(hrtimer_expire_exit, on_hrtimer_done),
 	PWR_HOOK(hrtimer_expire_entry, on_hrtimer_expire),
+	PWR_HOOK(timer_init, on_wheel_init),
+	PWR_HOOK(timer_cancel, on_wheel_cancel),
+	PWR_HOOK(hrtimer_cancel, on_hrtimer_cancel),
+	PWR_HOOK(timer_start, on_wheel_start),
+	PWR_HOOK(hrtimer_start, on_hrtimer_start),
 #ifdef CONFIG_NO_HZ_COMMON
 	PWR_HOOK(tick_stop, on_tick_stop),
 #endif

@@ -39,3 +39,8 @@ equal "rows that stop at the plumbing" "$(values object ".object // \"\" | test(
 open_view timers wakeups --cpu 1
 few_are_unknown
 equal "a kernel thread's reason" "$(values reason '.object == "usleeper_nap"')" kernel-timer
+
+pwrread report timers.pwr --view wakeups --group-by reason,object,stack --object usleeper_nap |
+	tee tree
+check expect_match tree 'repeat_step \[culprit\]'
+check expect_match tree '\bkthread\b'

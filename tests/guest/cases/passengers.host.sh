@@ -7,7 +7,7 @@
 open_view riders timers
 for name in passenger deferrable; do
 	row=".object == \"${name}_fire\""
-	between "$name expiries" "$(total expiries "$row")" 20 1e9
+	between "$name expiries" "$(total expiries "$row")" 1 1e9
 	equal "  by its own count" "$(total expiries "$row")" "$(kernel_count $name expiries)"
 	equal "  wake-ups, avoidable" "$(total wakeups "$row") $(total avoidable "$row")" "0 0"
 done

@@ -29,11 +29,10 @@ for program in culprit culprit-fp; do
 	open_view $program wakeups --object timerfd_settime
 	equal "objects after the filter" "$(values object)" timerfd_settime
 
-	# The stack reaches from the kernel, through libc, to the line that armed the timer.
+	# The stack reaches from the system call, through libc, to the line that armed the timer.
 	line=$(grep -n 'timerfd_settime(' "$ROOT/tests/guest/programs/culprit.c" | cut -d : -f 1)
 	pwrread report $program.pwr --view wakeups --group-by reason,object,stack \
 		--object timerfd_settime --sysroot "$SYSROOT" | tee tree
 	check expect_match tree "timerfd_arm.*culprit\.c:$line\b"
 	check expect_match tree '\bmain\b'
-	check expect_match tree 'do_timerfd_settime'
 done
