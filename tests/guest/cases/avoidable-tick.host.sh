@@ -1,0 +1,9 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tests/guest/cases/lib.host.sh
+. "$ROOT/tests/guest/cases/lib.host.sh"
+
+open_view fast timers
+near "avoidable" "$(total avoidable '.owner == "fast"')" \
+	$(($(idle_rise fast 1 '.*' entries) - $(idle_rise removed 1 '.*' entries))) 15
