@@ -9,6 +9,10 @@
 
 #include "probed.h"
 
+#ifdef PWR_HAVE_HRTIMER_BASES_H
+#include <linux/hrtimer_bases.h>
+#endif
+
 #if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64)
 #error "pwrtrace supports x86-64 and arm64"
 #endif

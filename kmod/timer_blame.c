@@ -221,7 +221,7 @@ u32 pwr_blame_hrtimer_arm(struct pwr_cpu *cpu, struct hrtimer *timer, const void
 	struct timer_view view;
 
 	/* HRTIMER_RESTART takes effect after the callback's exit was traced. */
-	if (expiry && timer->base->running == timer)
+	if (expiry && hrtimer_callback_running(timer))
 		return map_arming(cpu, &cursor, expiry->site);
 
 	view = view_hrtimer(cpu, timer);

@@ -91,7 +91,7 @@ static bool is_built_in(const struct location *location, const char *const *patt
 
 void note_unnamed(GPtrArray *notes, const struct location *location)
 {
-	if (!location->why_unnamed)
+	if (!notes || !location->why_unnamed)
 		return;
 	if (notes->len < MAX_NAME_NOTES)
 		note(notes, "%s: %s.", location->module, location->why_unnamed);
@@ -202,7 +202,7 @@ static void blame_user_timer(const struct site *site, const struct stack *stack,
 	if (caller < stack->count) {
 		set_armed_by(cause, stack->frames[caller], notes);
 		cause->module = stack->frames[caller]->module;
-	} else if (site->flags & PWR_SITE_COMPAT) {
+	} else if (notes && site->flags & PWR_SITE_COMPAT) {
 		note(notes, "The stacks of 32-bit programs are not unwound.");
 	} else if (caller > stack->nr_kernel) {
 		note_unnamed(notes, stack->frames[caller - 1]);
@@ -257,6 +257,11 @@ static const char *why_no_arming(const struct site *site)
 	return site->flags & PWR_SITE_UNSEEN ? ARMED_UNSEEN : ARMED_NO_STACK;
 }
 
+static bool is_readers(const struct result *result, const struct site *site)
+{
+	return site->pid && site->pid == result->header.reader_pid;
+}
+
 static void blame_known_site(const struct result *result, struct symbols *symbols,
 			     struct site *site, struct timer_site *timer, struct cause *cause,
 			     GPtrArray *notes)
@@ -285,7 +290,7 @@ static void blame_known_site(const struct result *result, struct symbols *symbol
 		blame_user_timer(site, &stack, cause, notes);
 	else
 		blame_kernel_sleep(&stack, cause, notes);
-	if (site->pid && site->pid == result->header.reader_pid)
+	if (is_readers(result, site))
 		cause->reason = REASON_SELF;
 }
 
@@ -298,7 +303,8 @@ void blame_site(const struct result *result, struct symbols *symbols, struct sit
 	};
 	timer->site = site;
 	if (site)
-		blame_known_site(result, symbols, site, timer, cause, notes);
+		blame_known_site(result, symbols, site, timer, cause,
+				 is_readers(result, site) ? NULL : notes);
 	if (!cause->armed_by && !timer->is_tick)
 		cause->armed_at = g_intern_static_string(why_no_arming(site));
 }

@@ -14,7 +14,7 @@
 void blame_site(const struct result *result, struct symbols *symbols, struct site *site,
 		struct timer_site *timer, struct cause *cause, GPtrArray *notes);
 
-/* Notes why a location has no name, if so. */
+/* Notes why a location has no name, if so. notes may be NULL. */
 void note_unnamed(GPtrArray *notes, const struct location *location);
 
 #endif

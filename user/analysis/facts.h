@@ -93,6 +93,7 @@ struct wakeup {
 	const struct cause *cause;
 	const struct thread *thread; /* that is responsible, or NULL */
 	const struct timer_site *site; /* or NULL */
+	const struct timer_site *tick_keeper; /* for a tick: the site that kept it from stopping */
 	bool avoidable; /* nothing else was due before the CPU slept again */
 };
 

@@ -50,6 +50,7 @@ struct cpu {
 	struct origin last_interrupt; /* which the softirqs just after it work for */
 	bool trigger_is_last; /* no other interrupt has come since */
 
+	struct tick_state tick;
 	enum wake_phase phase;
 	struct wake_evidence evidence;
 	struct state_span sleep; /* held back until its cause is known */

@@ -84,7 +84,7 @@ static void end_span(struct machine *machine, struct cpu *cpu, s64 now)
 	if (cpu->phase == WAKE_GATHERING)
 		resolve_wake(machine, cpu, NULL);
 	if (cpu->phase == WAKE_RESOLVED && cpu->sleep.entered) {
-		cpu->wakeup.avoidable = wake_was_avoidable(&cpu->evidence, &cpu->wakeup);
+		wake_conclude(&cpu->evidence, &cpu->wakeup);
 		deliver_wakeup(&machine->delivery, &cpu->wakeup);
 	}
 	cpu->span.end_ns = now;
@@ -113,6 +113,7 @@ static void fall_asleep(struct machine *machine, struct cpu *cpu, u32 state, s64
 				    info->states[cpu->state].polling :
 				    !state && machine->analysis->result->header.reader_pid;
 	evidence->trigger = (struct trigger){ 0 };
+	evidence->tick = cpu->tick;
 	evidence->poked = false;
 	evidence->due_timer = NULL;
 	evidence->several_due = false;
@@ -164,7 +165,7 @@ static void on_switch(struct machine *machine, struct cpu *cpu, u32 tid, s64 now
 	next->is_woken = false;
 	cpu->running = next;
 	if (was_idle)
-		cpu->evidence.tick_stopped = false;
+		cpu->tick.stopped = false;
 	/* Only a softirq thread can be switched out in the middle of a callback, and come back. */
 	if (cpu->depth && (!tid || cpu->contexts[0].kind != CONTEXT_SOFTIRQ))
 		cpu->depth = 0;
@@ -363,8 +364,7 @@ static inline void handle(struct machine *machine, const struct event *event, s6
 		contexts_exit_timer(machine, cpu, event, now);
 		break;
 	case EV_TICK_STOP:
-		cpu->evidence.tick_stopped = event->flags;
-		cpu->evidence.tick_dependency = event->id;
+		cpu->tick = (struct tick_state){ event->flags, event->id };
 		break;
 	case EV_CPU_ONLINE:
 	case EV_CPU_OFFLINE:

@@ -100,6 +100,7 @@ static struct storm_amounts since(const struct storm_amounts *now, const struct 
 		.cancels = now->cancels - then->cancels,
 		.wakeups = now->wakeups - then->wakeups,
 		.avoidable = now->avoidable - then->avoidable,
+		.tick_wakeups = now->tick_wakeups - then->tick_wakeups,
 	};
 }
 
@@ -312,17 +313,26 @@ static void on_timer(void *state, const struct timer_fact *fact)
 	track(state, trackers->wide, fact);
 }
 
+static void add_wakeup(struct storm_amounts *totals, const struct wakeup *wakeup)
+{
+	if (wakeup->tick_keeper) {
+		totals->tick_wakeups++;
+	} else {
+		totals->wakeups++;
+		totals->avoidable += wakeup->avoidable;
+	}
+}
+
 static void on_wakeup(void *state, const struct wakeup *wakeup)
 {
+	const struct timer_site *site = wakeup->tick_keeper ? wakeup->tick_keeper : wakeup->site;
 	struct site_trackers *trackers;
 
-	if (!wakeup->site || !storm_may_involve(wakeup->site))
+	if (!site || !storm_may_involve(site))
 		return;
-	trackers = trackers_of(state, wakeup->site);
-	trackers->narrow->totals.wakeups++;
-	trackers->narrow->totals.avoidable += wakeup->avoidable;
-	trackers->wide->totals.wakeups++;
-	trackers->wide->totals.avoidable += wakeup->avoidable;
+	trackers = trackers_of(state, site);
+	add_wakeup(&trackers->narrow->totals, wakeup);
+	add_wakeup(&trackers->wide->totals, wakeup);
 }
 
 static int by_cost(const void *first, const void *second)

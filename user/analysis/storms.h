@@ -34,6 +34,7 @@ struct storm_amounts {
 	u64 cancels;
 	u64 wakeups;
 	u64 avoidable;
+	u64 tick_wakeups;
 };
 
 #define STORM_MAX_TIMERS 64

@@ -90,6 +90,8 @@ static void timers_add_wakeup(void *state, const struct wakeup *wakeup)
 		site->wakeups++;
 		site->avoidable += wakeup->avoidable;
 	}
+	if (wakeup->tick_keeper)
+		tally_of(state, wakeup->tick_keeper)->tick_wakeups++;
 }
 
 static u64 missing(u64 total, u64 recorded)

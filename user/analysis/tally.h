@@ -24,6 +24,7 @@ struct site_tally {
 	struct pwr_site_counts counts;
 	u64 wakeups;
 	u64 avoidable;
+	u64 tick_wakeups;
 };
 
 struct timer_tally {

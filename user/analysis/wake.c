@@ -31,6 +31,9 @@ static const char *const tick_dependencies[] = {
 	"an expedited RCU grace period needs the tick",
 };
 
+static const char short_sleep_expected[] =
+	"the kernel expected a short sleep, so the tick kept running";
+
 /* CPU timers that the kernel treats as ordinary devices. */
 static bool is_timer_device(const char *name)
 {
@@ -137,19 +140,18 @@ static const char *why_tick_ran(const struct names *names, const struct wake_evi
 
 	if (!(names->result->header.has & TRACE_HAS_TICK_STOP))
 		return NULL;
-	if (evidence->tick_stopped)
+	if (evidence->tick.stopped)
 		return evidence->trigger.ran_rcu ?
 			       "RCU had callbacks waiting" :
 			       "it was set for timekeeping, or a timer that was then cancelled or moved";
 	for (size_t bit = 0; bit < G_N_ELEMENTS(tick_dependencies); bit++)
-		if (evidence->tick_dependency >> bit & 1)
+		if (evidence->tick.dependency >> bit & 1)
 			return tick_dependencies[bit];
 	nohz = result_fact(names->result, "nohz");
 	if (nohz && !strcmp(nohz, "off"))
 		return "NO_HZ is off, so the tick never stops";
-	return evidence->trigger.ran_rcu ?
-		       "RCU had callbacks waiting, so the tick kept running" :
-		       "the next wake-up was expected within a tick, so the tick kept running";
+	return evidence->trigger.ran_rcu ? "RCU had callbacks waiting, so the tick kept running" :
+					   short_sleep_expected;
 }
 
 static void charge_tick(struct names *names, struct wakeup *wakeup,
@@ -160,6 +162,8 @@ static void charge_tick(struct names *names, struct wakeup *wakeup,
 	cause.detail = why_tick_ran(names, evidence);
 	wakeup->cause = names_cause(names, &cause);
 	wakeup->site = evidence->trigger.tick.site;
+	if (cause.detail == short_sleep_expected)
+		wakeup->tick_keeper = evidence->last_waker;
 }
 
 static void charge_irq(struct names *names, struct wakeup *wakeup, const struct origin *origin)
@@ -269,6 +273,7 @@ void wake_resolve(struct names *names, const struct wake_evidence *evidence,
 
 	wakeup->thread = NULL;
 	wakeup->site = NULL;
+	wakeup->tick_keeper = NULL;
 	/* Polling goes on through an interrupt that wakes nobody. */
 	if (evidence->polling && !trigger->woke_thread)
 		triggered = triggered && may_carry_thread(&trigger->origin) && next;
@@ -294,8 +299,10 @@ void wake_resolve(struct names *names, const struct wake_evidence *evidence,
 		charge(names, wakeup, REASON_UNKNOWN, NULL, NULL, NULL);
 }
 
-bool wake_was_avoidable(const struct wake_evidence *evidence, const struct wakeup *wakeup)
+void wake_conclude(struct wake_evidence *evidence, struct wakeup *wakeup)
 {
-	return wakeup->site && !evidence->several_due && !evidence->irq_due &&
-	       (!evidence->due_timer || evidence->due_timer == wakeup->site->cause);
+	wakeup->avoidable = wakeup->site && !evidence->several_due && !evidence->irq_due &&
+			    (!evidence->due_timer || evidence->due_timer == wakeup->site->cause);
+	if (wakeup->cause->reason != REASON_TICK)
+		evidence->last_waker = wakeup->avoidable ? wakeup->site : NULL;
 }

@@ -9,6 +9,11 @@
 
 #include "analysis/names.h"
 
+struct tick_state {
+	bool stopped;
+	u32 dependency; /* TICK_DEP_MASK_* of the last refusal to stop it */
+};
+
 /* An expiry that may have raised the interrupt. */
 struct timer_claim {
 	struct timer_site *site;
@@ -35,8 +40,8 @@ struct wake_evidence {
 	bool poked; /* another CPU woke this one without an IPI */
 	struct origin poker;
 
-	bool tick_stopped;
-	u32 tick_dependency; /* TICK_DEP_MASK_* of the last refusal to stop it */
+	struct tick_state tick; /* when the sleep began */
+	const struct timer_site *last_waker; /* of the last wake-up but by the tick, if avoidable */
 
 	/* What else would have woken the CPU, until it sleeps again. */
 	const struct cause *due_timer;
@@ -53,6 +58,7 @@ void wake_claim(struct trigger *trigger, struct timer_claim claim, u32 expire_fl
 void wake_resolve(struct names *names, const struct wake_evidence *evidence,
 		  const struct known_thread *next, struct wakeup *wakeup);
 
-bool wake_was_avoidable(const struct wake_evidence *evidence, const struct wakeup *wakeup);
+/* When the CPU sleeps again: says whether the wake-up was avoidable. */
+void wake_conclude(struct wake_evidence *evidence, struct wakeup *wakeup);
 
 #endif

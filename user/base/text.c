@@ -84,8 +84,8 @@ char *text_real(double value)
 		return text_count(llround(value));
 	if (size >= 9.995 && size < 1e18)
 		return g_strdup_printf("%.1f", value);
-	return size >= 1 && size < 1e18 ? g_strdup_printf("%.2f", value) :
-					  g_strdup_printf("%.3g", value);
+	return size >= 0.9995 && size < 1e18 ? g_strdup_printf("%.2f", value) :
+					       g_strdup_printf("%.3g", value);
 }
 
 char *text_duration(double ns)

@@ -114,7 +114,15 @@ char *verdict_culprit(const struct analysis *analysis, const struct storm *storm
 		g_string_append(text,
 				analysis->lost_events ? " Avoidable: at least " : " Avoidable: ");
 		append_owned(text, text_real(storm_per_second(storm, storm->amounts.avoidable)));
-		g_string_append(text, " wake-ups/s.");
+		g_string_append(text, " wake-ups/s");
+		if (storm->amounts.tick_wakeups * 20 >= storm->amounts.wakeups) {
+			g_string_append(text, ", and ");
+			append_owned(text,
+				     text_real(
+					     storm_per_second(storm, storm->amounts.tick_wakeups)));
+			g_string_append(text, "/s of the tick, which it keeps running");
+		}
+		g_string_append_c(text, '.');
 	} else if (analysis_has(analysis, TRACE_HAS_IDLE)) {
 		g_string_append(text, " It woke no CPU, so it costs CPU time only.");
 	}

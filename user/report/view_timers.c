@@ -19,6 +19,7 @@ enum {
 	CALLBACK,
 	WAKEUPS,
 	AVOIDABLE,
+	TICK_WAKEUPS,
 	NR_COLUMNS
 };
 
@@ -46,6 +47,8 @@ static const struct column columns[NR_COLUMNS] = {
 	[WAKEUPS] = { "wakeups", TYPE_COUNT, ROLE_SUM, "Idle exits charged to it" },
 	[AVOIDABLE] = { "avoidable", TYPE_COUNT, ROLE_SUM,
 			"Those of them in which nothing else was due: what removing it would save" },
+	[TICK_WAKEUPS] = { "tick_wakeups", TYPE_COUNT, ROLE_SUM,
+			   "Wake-ups by the tick, which it kept from stopping: a further saving" },
 };
 
 static struct cell figure(const struct analysis *analysis, u32 families, bool is_lower_bound,
@@ -61,30 +64,36 @@ static void add_site(struct analysis *analysis, struct table *table, const struc
 	const u32 waking = TRACE_HAS_IDLE | TRACE_HAS_TIMER_EXPIRE;
 	const struct pwr_site_counts *counts = &tally->counts;
 	const struct cause *cause = site->cause;
+	/* These filters drop the tick's wake-ups. */
+	const bool keeps_tick = !analysis->filter.by_cause && !analysis->filter.by_thread;
 	const u32 pid = site->has_thread ? site->site->pid : 0;
 
-	table_add(table,
-		  (struct cell[NR_COLUMNS]){
-			  [KIND] = cell_text(site->kind),
-			  [OBJECT] = cell_text(cause->object),
-			  [MODULE] = cell_text(cause->module),
-			  [OWNER] = cell_text(cause->owner),
-			  [ARMED_BY] = cell_text(cause->armed_by),
-			  [ARMED_AT] = cell_text(cause->armed_at),
-			  [PID] = cell_int_if(pid, pid),
-			  [STACK] = cell_text(cause->stack),
-			  [ARMS] = figure(analysis, TRACE_HAS_TIMER_ARM, !is_exact, counts->arms),
-			  [CANCELS] = figure(analysis, TRACE_HAS_TIMER_CANCEL, !is_exact,
-					     counts->cancels),
-			  [EXPIRIES] = figure(analysis, TRACE_HAS_TIMER_EXPIRE, !is_exact,
-					      counts->expiries),
-			  [CALLBACK] = figure(analysis, TRACE_HAS_TIMER_DONE, !is_exact,
-					      counts->callback_ns),
-			  [WAKEUPS] = figure(analysis, waking, analysis->lost_events,
-					     tally->wakeups),
-			  [AVOIDABLE] = figure(analysis, waking, analysis->lost_events,
-					       tally->avoidable),
-		  });
+	table_add(
+		table,
+		(struct cell[NR_COLUMNS]){
+			[KIND] = cell_text(site->kind),
+			[OBJECT] = cell_text(cause->object),
+			[MODULE] = cell_text(cause->module),
+			[OWNER] = cell_text(cause->owner),
+			[ARMED_BY] = cell_text(cause->armed_by),
+			[ARMED_AT] = cell_text(cause->armed_at),
+			[PID] = cell_int_if(pid, pid),
+			[STACK] = cell_text(cause->stack),
+			[ARMS] = figure(analysis, TRACE_HAS_TIMER_ARM, !is_exact, counts->arms),
+			[CANCELS] = figure(analysis, TRACE_HAS_TIMER_CANCEL, !is_exact,
+					   counts->cancels),
+			[EXPIRIES] = figure(analysis, TRACE_HAS_TIMER_EXPIRE, !is_exact,
+					    counts->expiries),
+			[CALLBACK] = figure(analysis, TRACE_HAS_TIMER_DONE, !is_exact,
+					    counts->callback_ns),
+			[WAKEUPS] = figure(analysis, waking, analysis->lost_events, tally->wakeups),
+			[AVOIDABLE] = figure(analysis, waking, analysis->lost_events,
+					     tally->avoidable),
+			[TICK_WAKEUPS] = keeps_tick ? figure(analysis, waking | TRACE_HAS_TICK_STOP,
+							     analysis->lost_events,
+							     tally->tick_wakeups) :
+						      (struct cell){ 0 },
+		});
 }
 
 static void note_crowding(const struct timer_site *site, GPtrArray *notes)
