@@ -7,7 +7,6 @@
 #include <linux/vmalloc.h>
 
 #include "compat.h"
-#include "emit.h"
 #include "sites.h"
 #include "timer_map.h"
 #include "timer_roles.h"
@@ -52,7 +51,6 @@ static int alloc_cpu(struct pwr_capture *capture, unsigned int id)
 	cpu->status->idle_state = PWR_CPU_UNKNOWN;
 	cpu->counts = capture->spare_counts;
 	cpu->miss_budget_jiffies = jiffies - HZ;
-	pwr_emit_init(cpu);
 	if (cpu_present(id)) {
 		cpu->counts = vzalloc_node(COUNTS_BYTES, node);
 		cpu->lane_memory = vzalloc_node(lanes_bytes(&capture->config), node);

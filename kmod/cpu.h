@@ -68,7 +68,9 @@ struct pwr_capture {
 	struct pwr_sites *sites;
 	struct pwr_timer_map *timer_map;
 	struct pwr_timer_roles *timer_roles;
+	bool powering_down; /* for a suspend: an interrupt raised now could be lost */
 	wait_queue_head_t *readers;
+	struct irq_work wake_in_thread; /* PREEMPT_RT may not touch readers in an interrupt */
 	struct pwr_cpu_status *status; /* these two by CPU, and mapped */
 	struct pwr_cpu_position *positions;
 	struct pwr_site_counts *spare_counts; /* for CPUs that were plugged in after the start */

@@ -3,17 +3,45 @@
 
 #include <linux/poll.h>
 
-static void wake_reader(struct irq_work *work)
+static void wake_readers(struct irq_work *work)
+{
+	struct pwr_capture *capture = container_of(work, struct pwr_capture, wake_in_thread);
+
+	wake_up_interruptible_poll(capture->readers, EPOLLIN | EPOLLRDNORM);
+}
+
+static void on_watermark(struct irq_work *work)
 {
 	struct pwr_capture *capture = container_of(work, struct pwr_cpu, wake_work)->capture;
 
 	pwr_record(pwr_probe_data(capture), PWR_REC_SELF, 0);
-	wake_up_interruptible_poll(capture->readers, EPOLLIN | EPOLLRDNORM);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		irq_work_queue(&capture->wake_in_thread);
+	else
+		wake_readers(&capture->wake_in_thread);
 }
 
-void pwr_emit_init(struct pwr_cpu *cpu)
+void pwr_emit_init(struct pwr_capture *capture)
 {
-	init_irq_work(&cpu->wake_work, wake_reader);
+	unsigned int cpu;
+
+	init_irq_work(&capture->wake_in_thread, wake_readers);
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(capture->cpus, cpu)->wake_work = IRQ_WORK_INIT_HARD(on_watermark);
+}
+
+/*
+ * Each wake-up writes a record, which can queue one more if it opens a block; that one's record
+ * then fits, so the second pass is the last.
+ */
+void pwr_emit_sync(struct pwr_capture *capture)
+{
+	unsigned int cpu;
+
+	for (int pass = 0; pass < 2; pass++)
+		for_each_possible_cpu(cpu)
+			irq_work_sync(&per_cpu_ptr(capture->cpus, cpu)->wake_work);
+	irq_work_sync(&capture->wake_in_thread);
 }
 
 void pwr_lose_in_nmi(void *data)
@@ -31,7 +59,7 @@ bool pwr_make_room(struct pwr_cpu *cpu, struct pwr_lane *lane, u64 now, unsigned
 	if (room == PWR_ROOM_NEW_BLOCK) {
 		if (lane == pwr_main_lane(cpu))
 			memset(&cpu->named, 0, sizeof(cpu->named));
-		if (pwr_lane_wake_due(lane))
+		if (!READ_ONCE(cpu->capture->powering_down) && pwr_lane_wake_due(lane))
 			irq_work_queue(&cpu->wake_work);
 	}
 	return room != PWR_ROOM_NONE;

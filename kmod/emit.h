@@ -113,6 +113,8 @@ static inline void pwr_task_id_of(struct pwr_task_id *id, const struct task_stru
 }
 
 /* Prepares the work that wakes the reader from a context that may hold any lock. */
-void pwr_emit_init(struct pwr_cpu *cpu);
+void pwr_emit_init(struct pwr_capture *capture);
+/* Waits for that work, once no probe can run. */
+void pwr_emit_sync(struct pwr_capture *capture);
 
 #endif

@@ -49,7 +49,11 @@ int pwr_hooks_attach(struct pwr_hook *hooks, void *data)
 
 void pwr_hooks_detach(struct pwr_hook *hooks, void *data)
 {
-	for (struct pwr_hook *hook = hooks; hook->name; hook++) {
+	struct pwr_hook *hook = hooks;
+
+	while (hook->name)
+		hook++;
+	while (hook-- != hooks) {
 		if (hook->attached)
 			tracepoint_probe_unregister(hook->attached, hook->probe, data);
 		hook->attached = NULL;

@@ -25,7 +25,7 @@ struct pwr_hook {
 
 /* hooks ends in an entry without a name. On failure none stays attached. */
 int pwr_hooks_attach(struct pwr_hook *hooks, void *data);
-/* Probes may still be running until tracepoint_synchronize_unregister(). */
+/* In reverse order. Probes may still be running until tracepoint_synchronize_unregister(). */
 void pwr_hooks_detach(struct pwr_hook *hooks, void *data);
 
 #endif

@@ -26,6 +26,7 @@ done <<'PROBES'
 HRTIMER_WAS_ARMED|trace/events/timer.h|check_trace_callback_type_hrtimer_start((void (*)(void *, struct hrtimer *, enum hrtimer_mode, bool))0)
 HRTIMER_NOW_BY_VALUE|trace/events/timer.h|check_trace_callback_type_hrtimer_expire_entry((void (*)(void *, struct hrtimer *, ktime_t))0)
 TIMER_START_FLAGS|trace/events/timer.h|check_trace_callback_type_timer_start((void (*)(void *, struct timer_list *, unsigned long, unsigned int))0)
+HRTIMER_START_EXPIRED|trace/events/timer.h|check_trace_callback_type_hrtimer_start_expired((void (*)(void *, struct hrtimer *))0)
 HRTIMER_BASES_H|linux/hrtimer_bases.h|
 VM_FLAGS_MOD|linux/mm.h|vm_flags_mod(NULL, 0, 0)
 MODULE_MEMORY|linux/module.h|(void)sizeof(((struct module *)0)->mem)

@@ -9,10 +9,13 @@
 #include "site_recycle.h"
 #include "sources/source.h"
 
-/* The power source visits every CPU, so it comes after those whose state that establishes. */
+/*
+ * The power source visits every CPU, so it follows those whose state that establishes. Timers are
+ * last, so that their totals cover no more than the capture.
+ */
 static const struct pwr_source *const sources[] = {
-	&pwr_sched_source, &pwr_timers_source, &pwr_irq_source,
-	&pwr_idle_source,  &pwr_pmu_source,    &pwr_power_source,
+	&pwr_sched_source, &pwr_irq_source,   &pwr_idle_source,
+	&pwr_pmu_source,   &pwr_power_source, &pwr_timers_source,
 };
 
 static int check_config(const struct pwr_config *config)
@@ -69,7 +72,6 @@ static int start_source(const struct pwr_source *source, struct pwr_capture *cap
 u64 pwr_session_stop(struct pwr_session *session)
 {
 	struct pwr_capture *capture = &session->capture;
-	unsigned int cpu;
 
 	if (session->end_ns)
 		return session->end_ns;
@@ -86,13 +88,7 @@ u64 pwr_session_stop(struct pwr_session *session)
 	/* Probes that began before may still be running, and may queue a wake-up. */
 	tracepoint_synchronize_unregister();
 	synchronize_rcu();
-	/*
-	 * Only those wake-ups are left. Each writes a record, which can queue one more if it opens
-	 * a block; that one's record then fits, so the second pass is the last.
-	 */
-	for (int pass = 0; pass < 2; pass++)
-		for_each_possible_cpu(cpu)
-			irq_work_sync(&per_cpu_ptr(capture->cpus, cpu)->wake_work);
+	pwr_emit_sync(capture);
 	return session->end_ns;
 }
 
@@ -125,6 +121,7 @@ static struct pwr_session *session_new(const struct pwr_config *config, wait_que
 		kfree(session);
 		return ERR_PTR(err);
 	}
+	pwr_emit_init(&session->capture);
 	return session;
 }
 

@@ -72,6 +72,16 @@ static __always_inline bool belongs_to_thread(u8 kind)
 	return kind >= PWR_KIND_SLEEP && kind <= PWR_KIND_ITIMER;
 }
 
+/* Or -1. x86 keeps the number on the way out of a call, where signals and task work run. */
+static __always_inline int running_syscall(struct task_struct *task)
+{
+	struct pt_regs *regs = task_pt_regs(task);
+
+	if (IS_ENABLED(CONFIG_X86_64) && syscall_get_return_value(task, regs) != -ENOSYS)
+		return -1;
+	return syscall_get_nr(task, regs);
+}
+
 static __always_inline void set_owner(struct pwr_arming *arming, struct task_struct *task)
 {
 	struct pwr_site_key *key = &arming->key;
@@ -82,7 +92,7 @@ static __always_inline void set_owner(struct pwr_arming *arming, struct task_str
 	if (task->flags & (PF_KTHREAD | PF_IO_WORKER) || !task->mm)
 		return;
 	key->flags |= PWR_SITE_USER;
-	key->syscall = syscall_get_nr(task, task_pt_regs(task));
+	key->syscall = running_syscall(task);
 	if (unlikely(!(syscall_get_arch(task) & __AUDIT_ARCH_64BIT)))
 		key->flags |= PWR_SITE_COMPAT;
 }
@@ -179,6 +189,9 @@ static __always_inline u32 site_of_arming(struct pwr_cpu *cpu, const struct time
 		arming.task = current;
 	} else {
 		set_owner(&arming, current);
+		/* Outside a system call, the user stack has nothing to do with the timer. */
+		if (view->kind == PWR_KIND_SLEEP && key->syscall < 0)
+			return pwr_site_for(cpu, &arming);
 		if (view->kind != PWR_KIND_SLEEP && !is_setting_timer(key))
 			return mapped_site(cpu, cursor, &site) ?
 				       site :
@@ -327,6 +340,13 @@ void pwr_blame_woken(struct pwr_cpu *cpu, struct pwr_expiry *expiry, struct task
 	expiry->ownerless = false;
 	expiry->site = unseen_site(cpu, expiry->callback, expiry->kind, expiry->site_flags, task);
 	pwr_emit_untimed(cpu, PWR_REC_TIMER_OWNER, expiry->site);
+}
+
+void pwr_blame_settle(struct pwr_cpu *cpu, const void *timer)
+{
+	u32 site;
+
+	settle(cpu, timer, &site);
 }
 
 void pwr_blame_forget(struct pwr_cpu *cpu, const void *timer)

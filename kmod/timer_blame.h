@@ -24,6 +24,8 @@ void pwr_blame_wheel_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
 /* Gives an ownerless expiry the site of the thread that it wakes, and records that. */
 void pwr_blame_woken(struct pwr_cpu *cpu, struct pwr_expiry *expiry, struct task_struct *task);
 
+/* The timer is no longer pending, though it neither expired nor was cancelled. */
+void pwr_blame_settle(struct pwr_cpu *cpu, const void *timer);
 /* A new timer at this address inherits nothing from the last one. */
 void pwr_blame_forget(struct pwr_cpu *cpu, const void *timer);
 

@@ -168,16 +168,19 @@ bool pwr_user_matches(const struct pwr_user_words *words, unsigned long sp)
 {
 	const unsigned long __user *stack = (const unsigned long __user *)sp;
 	unsigned int count = words->count, i = 0;
+	/* Through pointers: a sanitizer's bounds check may not be called with user access open. */
+	const u16 *offsets = words->offsets;
+	const unsigned long *values = words->values;
 
 	if (!count)
 		return true;
 	pagefault_disable();
-	if (user_read_access_begin(stack, (words->offsets[count - 1] + 1) * sizeof(long))) {
+	if (user_read_access_begin(stack, (offsets[count - 1] + 1) * sizeof(long))) {
 		for (; i < count; i++) {
 			unsigned long word;
 
-			unsafe_get_user(word, &stack[words->offsets[i]], done);
-			if (word != words->values[i])
+			unsafe_get_user(word, &stack[offsets[i]], done);
+			if (word != values[i])
 				break;
 		}
 done:

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Idle-state transitions, with totals that need no draining. */
+/* Idle-state transitions, with totals that need no draining, and whether the tick stops. */
 #include <trace/events/power.h>
+#include <trace/events/timer.h>
 
 #include "emit.h"
 #include "sources/source.h"
@@ -34,7 +35,23 @@ static void on_cpu_idle(void *data, unsigned int state, unsigned int cpu_id)
 	pwr_leave(flags);
 }
 
+#ifdef CONFIG_NO_HZ_COMMON
+static void on_tick_stop(void *data, int success, int dependency)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+
+	if (!cpu)
+		return;
+	pwr_emit_untimed(cpu, PWR_REC_TICK_STOP, !!success << PWR_ID_BITS | dependency);
+	pwr_leave(flags);
+}
+#endif
+
 static struct pwr_hook hooks[] = {
+#ifdef CONFIG_NO_HZ_COMMON
+	PWR_HOOK(tick_stop, on_tick_stop),
+#endif
 	PWR_HOOK(cpu_idle, on_cpu_idle),
 	{},
 };

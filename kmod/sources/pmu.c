@@ -37,12 +37,13 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	raw_local_irq_restore(irq_flags);
 }
 
-static struct perf_event *create_counter(unsigned int index, unsigned int cpu)
+static struct perf_event *create_counter(unsigned int index, unsigned int cpu, bool disabled)
 {
 	const struct pwr_counter *counter = &active->config.counters[index];
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = counter->type,
+		.disabled = disabled,
 		.config = counter->config[0],
 		.config1 = counter->config[1],
 		.config2 = counter->config[2],
@@ -65,7 +66,7 @@ static int on_online(unsigned int cpu)
 		struct perf_event *event;
 
 		samplers[i].last_count = 0;
-		event = create_counter(i, cpu);
+		event = create_counter(i, cpu, false);
 		if (IS_ERR(event))
 			last_error[i] = PTR_ERR(event);
 		else
@@ -96,6 +97,31 @@ static bool counts_anywhere(unsigned int index)
 	return false;
 }
 
+/*
+ * Counters are created and released under the hotplug lock. Most software events take that lock
+ * themselves then, so one is tried here first, outside it.
+ */
+static int check_counter(unsigned int index)
+{
+	const struct pwr_counter *counter = &active->config.counters[index];
+	struct perf_event *event = ERR_PTR(-ENODEV);
+	unsigned int cpu;
+	bool is_hardware;
+
+	if (counter->type == PERF_TYPE_SOFTWARE)
+		return counter->config[0] == PERF_COUNT_SW_CPU_CLOCK ? 0 : -EOPNOTSUPP;
+	for_each_online_cpu(cpu) {
+		event = create_counter(index, cpu, true);
+		if (!IS_ERR(event))
+			break;
+	}
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	is_hardware = event->pmu->task_ctx_nr == perf_hw_context;
+	perf_event_release_kernel(event);
+	return is_hardware ? 0 : -EOPNOTSUPP;
+}
+
 static void stop(struct pwr_capture *capture)
 {
 	if (capture->config.nr_counters)
@@ -109,6 +135,14 @@ static int start(struct pwr_capture *capture)
 	if (!capture->config.nr_counters)
 		return 0;
 	active = capture;
+	for (unsigned int i = 0; i < capture->config.nr_counters; i++) {
+		int err = check_counter(i);
+
+		if (err) {
+			capture->config.failed_counter = i;
+			return err;
+		}
+	}
 	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "pwrtrace:pmu", on_online, on_offline);
 	if (state < 0)
 		return state;

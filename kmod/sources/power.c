@@ -31,12 +31,16 @@ static int on_offline(unsigned int cpu)
  */
 static void on_suspend_resume(void *data, const char *action, int value, bool start)
 {
+	struct pwr_capture *capture = pwr_this_cpu(data)->capture;
+
 	if (!strcmp(action, "machine_suspend")) {
 		if (value == (int __force)PM_SUSPEND_TO_IDLE)
 			pwr_record(data, start ? PWR_REC_SUSPEND : PWR_REC_RESUME, 0);
 	} else if (start && !strcmp(action, "syscore_suspend")) {
+		WRITE_ONCE(capture->powering_down, true);
 		pwr_record(data, PWR_REC_SUSPEND, 0);
 	} else if (!strcmp(action, start ? "dpm_resume_noirq" : "syscore_resume")) {
+		WRITE_ONCE(capture->powering_down, false);
 		pwr_record(data, PWR_REC_RESUME, 0);
 	}
 }

@@ -167,6 +167,20 @@ static void on_hrtimer_done(void *data, struct hrtimer *timer)
 	end_expiry(data, timer);
 }
 
+#ifdef PWR_HAVE_HRTIMER_START_EXPIRED
+/* It was armed too late to run at all. */
+static void on_hrtimer_already_expired(void *data, struct hrtimer *timer)
+{
+	unsigned long flags;
+	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+
+	if (!cpu)
+		return;
+	pwr_blame_settle(cpu, timer);
+	pwr_leave(flags);
+}
+#endif
+
 static void on_wheel_init(void *data, struct timer_list *timer)
 {
 	unsigned long flags;
@@ -194,12 +208,15 @@ static void on_wheel_cancel(void *data, struct timer_list *timer)
 {
 	unsigned long flags;
 	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	bool of_work;
 
 	if (!cpu)
 		return;
-	if (is_real_cancel(cpu, timer, __builtin_frame_address(0),
-			   timer->function == delayed_work_timer_fn))
+	of_work = timer->function == delayed_work_timer_fn;
+	if (is_real_cancel(cpu, timer, __builtin_frame_address(0), of_work))
 		record_cancel(cpu, pwr_blame_wheel_cancel(cpu, timer));
+	else if (of_work) /* re-queued with no delay, it is not armed again */
+		pwr_blame_settle(cpu, timer);
 	pwr_leave(flags);
 }
 
@@ -224,19 +241,6 @@ static void on_wheel_done(void *data, struct timer_list *timer)
 	end_expiry(data, timer);
 }
 
-#ifdef CONFIG_NO_HZ_COMMON
-static void on_tick_stop(void *data, int success, int dependency)
-{
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
-
-	if (!cpu)
-		return;
-	pwr_emit_untimed(cpu, PWR_REC_TICK_STOP, !!success << PWR_ID_BITS | dependency);
-	pwr_leave(flags);
-}
-#endif
-
 /* Armings attach last, or a timer that restarts itself would seem to be armed for the first time. */
 static struct pwr_hook hooks[] = {
 	PWR_HOOK(timer_expire_exit, on_wheel_done),
@@ -246,11 +250,11 @@ static struct pwr_hook hooks[] = {
 	PWR_HOOK(timer_init, on_wheel_init),
 	PWR_HOOK(timer_cancel, on_wheel_cancel),
 	PWR_HOOK(hrtimer_cancel, on_hrtimer_cancel),
+#ifdef PWR_HAVE_HRTIMER_START_EXPIRED
+	PWR_HOOK(hrtimer_start_expired, on_hrtimer_already_expired),
+#endif
 	PWR_HOOK(timer_start, on_wheel_start),
 	PWR_HOOK(hrtimer_start, on_hrtimer_start),
-#ifdef CONFIG_NO_HZ_COMMON
-	PWR_HOOK(tick_stop, on_tick_stop),
-#endif
 	{},
 };
 
