@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PWR_TESTS_LINUX_HASH_H
+#define PWR_TESTS_LINUX_HASH_H
+
+#define GOLDEN_RATIO_64 0x61C8864680B583EBULL
+
+#endif
