@@ -29,12 +29,12 @@ expect_rows() {
 test_every_view_has_its_columns_in_every_format() {
 	for name in "${!COLUMNS_OF[@]}"; do
 		view pwrtrace.pwr "$name" >json
-		pwrread report --view "$name" --format csv >csv
+		pwrread report --view "$name" --format csv >table
 		expect_json json ".view == \"$name\" and (.rows | length > 0) and (.notes | type == \"array\")"
 		expect_json json '[.rows[] | to_entries[] | select(.key | endswith("_ns")).value // 0] |
 			all(. == floor)'
-		expect_eq "$(wc -l <csv)" "$(jq '.rows | length + 1' json)" "lines of $name"
-		head -n 1 csv >heading
+		expect_eq "$(wc -l <table)" "$(jq '.rows | length + 1' json)" "lines of $name"
+		head -n 1 table >heading
 		for column in ${COLUMNS_OF[$name]}; do
 			expect_json json ".rows | all(has(\"$column\"))"
 			expect_match heading "(^|,)$column(,|\$)"

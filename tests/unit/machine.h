@@ -74,7 +74,7 @@ void vector_irq(enum pwr_vector vector);
 void wake_by_timer(u32 cpu, s64 time_ns, u32 site);
 
 /* options are as on the command line, each with a value, or NULL. NULL with *error set. */
-struct table *machine_try_view(const char *view, const char *options, GError **error);
+struct table *machine_try_view(const char *name, const char *options, GError **error);
 struct table *machine_view(const char *view, const char *options);
 
 /* where is "column=value,...", with null for a null cell; "" matches every row. */
