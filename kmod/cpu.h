@@ -32,6 +32,7 @@ struct pwr_expiry {
 struct pwr_sampler {
 	struct perf_event *event;
 	u64 last_count;
+	bool paused;
 };
 
 /* Only its own CPU touches this, with interrupts masked. */
@@ -57,6 +58,7 @@ struct pwr_cpu {
 	} named;
 
 	struct pwr_sampler samplers[PWR_MAX_COUNTERS];
+	bool counts_in_sleep; /* and would wake the CPU, so counters are paused meanwhile */
 	struct irq_work wake_work;
 	char *symbol_scratch; /* KSYM_SYMBOL_LEN bytes, too many for a probe's stack */
 	void *lane_memory;

@@ -72,12 +72,14 @@ static __always_inline bool belongs_to_thread(u8 kind)
 	return kind >= PWR_KIND_SLEEP && kind <= PWR_KIND_ITIMER;
 }
 
+#define NO_RESULT_YET (-(ENOSYS)) /* what x86 presets as a system call's result */
+
 /* Or -1. x86 keeps the number on the way out of a call, where signals and task work run. */
 static __always_inline int running_syscall(struct task_struct *task)
 {
 	struct pt_regs *regs = task_pt_regs(task);
 
-	if (IS_ENABLED(CONFIG_X86_64) && syscall_get_return_value(task, regs) != -ENOSYS)
+	if (IS_ENABLED(CONFIG_X86_64) && syscall_get_return_value(task, regs) != NO_RESULT_YET)
 		return -1;
 	return syscall_get_nr(task, regs);
 }

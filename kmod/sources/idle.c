@@ -4,6 +4,7 @@
 #include <trace/events/timer.h>
 
 #include "emit.h"
+#include "sources/pmu.h"
 #include "sources/source.h"
 
 static void on_cpu_idle(void *data, unsigned int state, unsigned int cpu_id)
@@ -32,6 +33,8 @@ static void on_cpu_idle(void *data, unsigned int state, unsigned int cpu_id)
 		status->idle_state = state;
 		cpu->has_first_deadline = false;
 	}
+	if (IS_ENABLED(CONFIG_ARM64) && cpu->counts_in_sleep)
+		pwr_pmu_set_asleep(cpu, state != (unsigned int)PWR_EVENT_EXIT);
 	pwr_leave(flags);
 }
 

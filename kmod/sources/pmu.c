@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PMU overflow interrupts. */
+#include "sources/pmu.h"
+
 #include <linux/cpuhotplug.h>
 #include <linux/perf_event.h>
 
@@ -30,11 +32,35 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	unsigned long irq_flags;
 
 	raw_local_irq_save(irq_flags);
-	if (interrupted_idle_loop())
+	if (interrupted_idle_loop()) {
 		flags |= PWR_SAMPLE_IDLE;
+		/* The architecture lets the cycle counter run in WFI; x86's stops. */
+		cpu->counts_in_sleep = IS_ENABLED(CONFIG_ARM64);
+	}
 	pwr_sample(cpu, regs, counter, count - sampler->last_count, flags);
 	sampler->last_count = count;
 	raw_local_irq_restore(irq_flags);
+}
+
+/* The perf core may also stop and start a counter, to throttle or rotate it: that stands. */
+void pwr_pmu_set_asleep(struct pwr_cpu *cpu, bool asleep)
+{
+	for (unsigned int i = 0; i < cpu->capture->config.nr_counters; i++) {
+		struct pwr_sampler *sampler = &cpu->samplers[i];
+		struct perf_event *event = READ_ONCE(sampler->event);
+		bool was_paused = sampler->paused, stopped;
+
+		sampler->paused = false;
+		if (!event || event->state != PERF_EVENT_STATE_ACTIVE || is_software_event(event) ||
+		    event->hw.interrupts == THROTTLED)
+			continue;
+		stopped = event->hw.state & PERF_HES_STOPPED;
+		if (asleep && !stopped)
+			event->pmu->stop(event, PERF_EF_UPDATE);
+		else if (!asleep && stopped && was_paused)
+			event->pmu->start(event, PERF_EF_RELOAD);
+		sampler->paused = asleep && (was_paused || !stopped);
+	}
 }
 
 static struct perf_event *create_counter(unsigned int index, unsigned int cpu, bool disabled)
@@ -80,9 +106,12 @@ static int on_offline(unsigned int cpu)
 	struct pwr_sampler *samplers = per_cpu_ptr(active->cpus, cpu)->samplers;
 
 	for (unsigned int i = 0; i < active->config.nr_counters; i++) {
-		if (samplers[i].event)
-			perf_event_release_kernel(samplers[i].event);
-		samplers[i].event = NULL;
+		struct perf_event *event = samplers[i].event;
+
+		/* Releasing sleeps, and the idle probe of this CPU must not find it then. */
+		WRITE_ONCE(samplers[i].event, NULL);
+		if (event)
+			perf_event_release_kernel(event);
 	}
 	return 0;
 }
