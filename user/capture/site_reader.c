@@ -7,17 +7,15 @@ static const char *const syscall_names[] = {
 
 static const char *syscall_name(const struct pwr_site_record *record)
 {
+	const bool is_compat = record->flags & PWR_SITE_COMPAT;
+	const size_t number = record->syscall;
 	char numbered[32];
 
 	if (record->syscall < 0)
 		return g_intern_static_string("");
-	if (record->flags & PWR_SITE_COMPAT)
-		g_snprintf(numbered, sizeof(numbered), "syscall32_%d", record->syscall);
-	else if ((size_t)record->syscall < G_N_ELEMENTS(syscall_names) &&
-		 syscall_names[record->syscall])
-		return g_intern_static_string(syscall_names[record->syscall]);
-	else
-		g_snprintf(numbered, sizeof(numbered), "syscall_%d", record->syscall);
+	if (!is_compat && number < G_N_ELEMENTS(syscall_names) && syscall_names[number])
+		return g_intern_static_string(syscall_names[number]);
+	g_snprintf(numbered, sizeof(numbered), "syscall%s_%zu", is_compat ? "32" : "", number);
 	return g_intern_string(numbered);
 }
 

@@ -6,7 +6,7 @@ static void put_text(FILE *out, const char *text)
 {
 	g_autofree char *printable = text_printable(text, "\n");
 	g_autoptr(GString) field = g_string_new(printable);
-	char first = printable[strspn(printable, " \n")];
+	char first = printable[strspn(printable, "\n ")];
 
 	/* A spreadsheet would run such a field as a formula. */
 	if (first && strchr("=+-@", first))

@@ -5,5 +5,5 @@
 . "$ROOT/tests/guest/cases/lib.host.sh"
 
 open_view fast timers
-near "avoidable" "$(total avoidable '.owner == "fast"')" \
+near "avoidable" "$(calculate "$(total avoidable '.owner == "fast"') + $(total tick_wakeups '.owner == "fast"')")" \
 	$(($(idle_rise fast 1 '.*' entries) - $(idle_rise removed 1 '.*' entries))) 15
