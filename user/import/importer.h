@@ -13,8 +13,13 @@ struct import_source {
 	const char *head; /* the first 64 KiB or all of it, with a NUL after */
 	size_t head_size;
 	FILE *stream; /* from its first byte, already inflated; it cannot seek */
+	int fd; /* the same bytes as a regular file, or -1 if they are not one */
 	const struct settings *settings;
 };
+
+/* Kinds of file that are refused by name come late, and ftrace text takes whatever is left. */
+#define IMPORT_ORDER_REFUSED 900
+#define IMPORT_ORDER_LAST 1000
 
 struct importer {
 	int order; /* the lowest that recognises the source takes it */
@@ -25,5 +30,9 @@ struct importer {
 
 DECLARE_REGISTRY(importers);
 #define DEFINE_IMPORTER(importer) REGISTER(importers, importer)
+
+/* Imports path, or standard input for "-", and replaces output only if that succeeds. */
+bool import_file(const char *path, const char *output, const struct settings *settings,
+		 GError **error);
 
 #endif

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "import/importer.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/draft.h"
+#include "import/unwrap.h"
+
+static bool run_importer(struct import_source *source, struct writer *writer, GError **error)
+{
+	const struct importer *chosen = NULL;
+
+	if (!source->head_size)
+		return fail(error, "%s is empty, so it has no events; record the trace again",
+			    source->name);
+	for (size_t i = 0; i < registry_size(importers); i++) {
+		const struct importer *importer = registry_at(importers, i);
+
+		if ((!chosen || importer->order < chosen->order) && importer->recognises(source))
+			chosen = importer;
+	}
+	if (!chosen)
+		return fail(error, "%s is in no format that pwrread imports", source->name);
+	return chosen->import(source, writer, error);
+}
+
+static bool convert(struct import_source *source, int fd, struct writer *writer, GError **error)
+{
+	g_autoptr(unwrapper_t) unwrapper = unwrapper_new(source, fd, writer);
+	g_autoptr(GError) refusal = NULL;
+	bool imported = run_importer(source, writer, &refusal);
+
+	/* A stream that failed explains whatever the importer made of it. */
+	if (!unwrapper_ok(unwrapper, error))
+		return false;
+	if (!imported) {
+		g_propagate_error(error, g_steal_pointer(&refusal));
+		return false;
+	}
+	writer_flush(writer);
+	return writer_ok(writer, error);
+}
+
+static bool import_fd(struct import_source *source, int fd, const char *output, GError **error)
+{
+	g_autoptr(draft_t) draft = NULL;
+	struct writer *writer;
+	struct stat in, out;
+	bool ok;
+
+	if (isatty(fd))
+		return fail(error, "%s is a terminal; name a trace, or pipe one in", source->name);
+	if (fstat(fd, &in) == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev &&
+	    in.st_ino == out.st_ino)
+		return fail(
+			error,
+			"%s is the trace, and writing there would destroy it; give -o another name",
+			output);
+	draft = draft_new(output, error);
+	if (!draft)
+		return false;
+	writer = writer_new(draft->fd, output, true);
+	ok = convert(source, fd, writer, error);
+	writer_free(writer);
+	return ok && draft_publish(draft, output, error);
+}
+
+bool import_file(const char *path, const char *output, const struct settings *settings,
+		 GError **error)
+{
+	const bool is_stdin = !strcmp(path, "-");
+	struct import_source source = {
+		.name = is_stdin ? "standard input" : path,
+		.settings = settings,
+	};
+	int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
+			    open(path, O_RDONLY | O_CLOEXEC);
+	bool ok;
+
+	if (fd < 0)
+		return fail_errno(error, "cannot read %s", source.name);
+	ok = import_fd(&source, fd, output, error);
+	close(fd);
+	return ok;
+}

@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "import/unwrap.h"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#define BUFFER_BYTES (64U << 10)
+#define MAX_LAYERS 5
+#define MAX_INFLATED_GIB 16
+/* Traces deflate some 10 to 1. A file that is nothing but repeats is refused long before 16 GiB. */
+#define MAX_RATIO 200
+#define RATIO_FROM_BYTES (64U << 20)
+#define GZIP_OR_ZLIB (MAX_WBITS + 32)
+
+/* Each layer decodes the bytes of the one below into a buffer of its own. */
+struct layer {
+	struct unwrapper *unwrapper;
+	struct layer *below;
+	/* Returns how many bytes it made, 0 at the end. room is at least 4. */
+	size_t (*decode)(struct layer *layer, char *out, size_t room);
+	bool ended;
+	u64 total;
+	z_stream zlib;
+	bool is_gzip;
+	bool big_endian;
+	size_t returns; /* carriage returns that a terminal put before each line feed */
+	size_t start;
+	size_t end;
+	char bytes[BUFFER_BYTES];
+};
+
+struct unwrapper {
+	const char *name;
+	int fd;
+	struct writer *writer;
+	GError *error;
+	struct layer *top;
+	u32 nr_layers;
+	u64 file_bytes;
+	FILE *stream;
+	char head[BUFFER_BYTES + 1];
+};
+
+/* Makes at least want bytes ready unless the layer ends first, and returns how many are. */
+static size_t peek(struct layer *layer, size_t want)
+{
+	if (layer->end - layer->start >= want)
+		return layer->end - layer->start;
+	memmove(layer->bytes, layer->bytes + layer->start, layer->end - layer->start);
+	layer->end -= layer->start;
+	layer->start = 0;
+	while (layer->end < want && BUFFER_BYTES - layer->end >= 4 && !layer->ended &&
+	       !layer->unwrapper->error) {
+		size_t made = layer->decode(layer, layer->bytes + layer->end,
+					    BUFFER_BYTES - layer->end);
+
+		layer->end += made;
+		layer->total += made;
+		layer->ended |= !made;
+	}
+	return layer->end;
+}
+
+static const u8 *ready(const struct layer *layer)
+{
+	return (const u8 *)layer->bytes + layer->start;
+}
+
+static bool starts_with(struct layer *layer, const char *magic)
+{
+	return peek(layer, strlen(magic)) >= strlen(magic) &&
+	       !memcmp(ready(layer), magic, strlen(magic));
+}
+
+static size_t read_file(struct layer *layer, char *out, size_t room)
+{
+	struct unwrapper *unwrapper = layer->unwrapper;
+	ssize_t size = read(unwrapper->fd, out, room);
+
+	if (size < 0)
+		return fail_errno(&unwrapper->error, "cannot read %s", unwrapper->name);
+	unwrapper->file_bytes += size;
+	return size;
+}
+
+static bool within_limit(const struct layer *layer)
+{
+	struct unwrapper *unwrapper = layer->unwrapper;
+
+	if (layer->total > (u64)MAX_INFLATED_GIB << 30)
+		return fail(&unwrapper->error,
+			    "%s inflates to more than the limit of %d GiB; inflate it first",
+			    unwrapper->name, MAX_INFLATED_GIB);
+	if (layer->total > RATIO_FROM_BYTES && layer->total > MAX_RATIO * unwrapper->file_bytes)
+		return fail(
+			&unwrapper->error,
+			"%s inflates to more than the limit of %d times its size; if it is a trace, inflate it first",
+			unwrapper->name, MAX_RATIO);
+	return true;
+}
+
+static size_t inflate_some(struct layer *layer, char *out, size_t room)
+{
+	struct unwrapper *unwrapper = layer->unwrapper;
+	struct layer *below = layer->below;
+	z_stream *zlib = &layer->zlib;
+
+	zlib->next_out = (u8 *)out;
+	zlib->avail_out = room;
+	while (zlib->avail_out == room && !layer->ended && within_limit(layer)) {
+		int status;
+
+		zlib->avail_in = peek(below, 1);
+		zlib->next_in = (u8 *)ready(below);
+		if (unwrapper->error)
+			break;
+		status = inflate(zlib, Z_NO_FLUSH);
+		below->start = below->end - zlib->avail_in;
+		layer->ended = status != Z_OK;
+		if (status == Z_STREAM_END && layer->is_gzip && starts_with(below, "\x1f\x8b"))
+			layer->ended = inflateReset(zlib) != Z_OK;
+		else if (status == Z_BUF_ERROR)
+			writer_note(unwrapper->writer,
+				    "The compressed trace is cut short; what came before is used.");
+		else if (status != Z_OK && status != Z_STREAM_END && !unwrapper->error)
+			fail(&unwrapper->error,
+			     "the compressed data of %s is damaged (%s); copy it again, as a binary file",
+			     unwrapper->name, zlib->msg ?: zError(status));
+	}
+	return room - zlib->avail_out;
+}
+
+/* `adb shell` without exec-out turns every line feed into CR LF, even in deflated data. */
+static size_t drop_returns(struct layer *layer, char *out, size_t room)
+{
+	struct layer *below = layer->below;
+	const size_t returns = layer->returns;
+	size_t made = 0;
+
+	for (size_t left; made < room && (left = peek(below, returns + 1));) {
+		if (left > returns && !memcmp(ready(below), &"\r\r\n"[2 - returns], returns + 1))
+			below->start += returns;
+		out[made++] = below->bytes[below->start++];
+	}
+	return made;
+}
+
+static gunichar take_unit(struct layer *layer)
+{
+	const u8 *at = ready(layer->below);
+
+	layer->below->start += 2;
+	return at[!layer->big_endian] << 8 | at[layer->big_endian];
+}
+
+/* PowerShell's > writes UTF-16. iconv would load a library, which the static reader cannot. */
+static size_t narrow_utf16(struct layer *layer, char *out, size_t room)
+{
+	size_t made = 0;
+
+	while (room - made >= 4 && peek(layer->below, 2) >= 2) {
+		gunichar c = take_unit(layer);
+
+		if (c >> 10 == 0xd800 >> 10 && peek(layer->below, 2) >= 2)
+			c = 0x10000 + ((c & 0x3ff) << 10 | (take_unit(layer) & 0x3ff));
+		made += g_unichar_to_utf8(c, out + made);
+	}
+	return made;
+}
+
+static struct layer *push(struct unwrapper *unwrapper,
+			  size_t (*decode)(struct layer *layer, char *out, size_t room))
+{
+	struct layer *layer = g_new0(struct layer, 1);
+
+	layer->unwrapper = unwrapper;
+	layer->below = unwrapper->top;
+	layer->decode = decode;
+	if (decode == inflate_some && inflateInit2(&layer->zlib, GZIP_OR_ZLIB) != Z_OK)
+		g_error("zlib has no memory");
+	unwrapper->top = layer;
+	unwrapper->nr_layers++;
+	return layer;
+}
+
+static bool is_zlib(const u8 *at, const u8 *end)
+{
+	return end - at >= 2 && at[0] == 0x78 && at[1] && !(at[1] & 0x20) &&
+	       (at[0] << 8 | at[1]) % 31 == 0;
+}
+
+/* `atrace -z` prints its progress, a line "TRACE:", then a zlib stream. */
+static bool unwrap_atrace(struct unwrapper *unwrapper, size_t size)
+{
+	struct layer *top = unwrapper->top;
+	const u8 *end = ready(top) + size;
+	const u8 *at = memmem(ready(top), size, "TRACE:", strlen("TRACE:"));
+	size_t returns = 0;
+
+	if (!at)
+		return false;
+	for (at += strlen("TRACE:"); at < end && *at == '\r' && returns < 2; at++)
+		returns++;
+	if (at == end || *at != '\n' || !is_zlib(at + 1, end))
+		return false;
+	top->start += at + 1 - ready(top);
+	if (returns)
+		push(unwrapper, drop_returns)->returns = returns;
+	push(unwrapper, inflate_some);
+	return true;
+}
+
+static bool unwrap_one(struct unwrapper *unwrapper)
+{
+	struct layer *top = unwrapper->top;
+	const size_t size = peek(top, BUFFER_BYTES);
+	const bool big_endian = starts_with(top, "\xfe\xff");
+
+	if (starts_with(top, "\x1f\x8b") || is_zlib(ready(top), ready(top) + size)) {
+		push(unwrapper, inflate_some)->is_gzip = *ready(top) == 0x1f;
+		return true;
+	}
+	if (big_endian || starts_with(top, "\xff\xfe")) {
+		top->start += 2;
+		push(unwrapper, narrow_utf16)->big_endian = big_endian;
+		return true;
+	}
+	return unwrap_atrace(unwrapper, size);
+}
+
+static ssize_t read_stream(void *cookie, char *out, size_t room)
+{
+	struct layer *top = ((struct unwrapper *)cookie)->top;
+	size_t size = peek(top, 1);
+
+	size = MIN(size, room);
+	memcpy(out, ready(top), size);
+	top->start += size;
+	return (ssize_t)size;
+}
+
+struct unwrapper *unwrapper_new(struct import_source *source, int fd, struct writer *writer)
+{
+	struct unwrapper *unwrapper = g_new0(struct unwrapper, 1);
+	const bool at_start = lseek(fd, 0, SEEK_CUR) == 0;
+
+	unwrapper->name = source->name;
+	unwrapper->fd = fd;
+	unwrapper->writer = writer;
+	push(unwrapper, read_file);
+	while (unwrapper->nr_layers < MAX_LAYERS && unwrap_one(unwrapper))
+		;
+	source->head_size = peek(unwrapper->top, BUFFER_BYTES);
+	source->head = memcpy(unwrapper->head, ready(unwrapper->top), source->head_size);
+	source->fd = at_start && unwrapper->nr_layers == 1 ? fd : -1;
+	unwrapper->stream = fopencookie(unwrapper, "r",
+					(cookie_io_functions_t){ .read = read_stream });
+	if (!unwrapper->stream)
+		g_error("no memory for a stream");
+	source->stream = unwrapper->stream;
+	return unwrapper;
+}
+
+bool unwrapper_ok(const struct unwrapper *unwrapper, GError **error)
+{
+	if (unwrapper->error)
+		g_propagate_error(error, g_error_copy(unwrapper->error));
+	return !unwrapper->error;
+}
+
+void unwrapper_free(struct unwrapper *unwrapper)
+{
+	fclose(unwrapper->stream);
+	while (unwrapper->top) {
+		struct layer *layer = unwrapper->top;
+
+		unwrapper->top = layer->below;
+		if (layer->decode == inflate_some)
+			inflateEnd(&layer->zlib);
+		g_free(layer);
+	}
+	g_clear_error(&unwrapper->error);
+	g_free(unwrapper);
+}
