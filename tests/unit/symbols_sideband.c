@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The collector, on this machine's processes. It needs the right to watch every CPU. */
+#include <sys/file.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -38,7 +39,14 @@ static void stop(void)
 	cr_expect_eq(nr_watched, 0);
 }
 
-TestSuite(symbols_sideband, .init = scene_init, .fini = stop);
+/* The perf rings are system-wide, and one test floods them, so the tests take turns. */
+static void take_turn(void)
+{
+	cr_assert_eq(flock(open(FIXTURE("pie"), O_RDONLY | O_CLOEXEC), LOCK_EX), 0);
+	scene_init();
+}
+
+TestSuite(symbols_sideband, .init = take_turn, .fini = stop);
 
 static void start(void)
 {

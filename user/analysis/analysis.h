@@ -21,6 +21,8 @@ struct pass {
 	void (*on_sample)(void *state, const struct sample *sample);
 	/* A CPU starts or stops running a thread that the filter keeps, at any time. */
 	void (*on_busy)(void *state, u32 cpu, s64 time_ns, bool busy);
+	/* A thread that the filter keeps becomes runnable or stops being so, at any time. */
+	void (*on_runnable)(void *state, s64 time_ns, bool runnable);
 	/* Markers and frequency changes, unfiltered. running may be NULL. */
 	void (*on_event)(void *state, const struct event *event, s64 time_ns,
 			 const struct thread *running);
@@ -33,7 +35,7 @@ struct pass {
 	void (*finish)(void *state);
 };
 
-#define MAX_PASSES 24
+#define MAX_PASSES 32
 
 struct pass_instance {
 	const struct pass *pass;

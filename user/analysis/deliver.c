@@ -9,10 +9,10 @@ void delivery_init(struct delivery *delivery, const struct analysis *analysis)
 	for (u32 i = 0; i < analysis->nr_passes; i++) {
 		const struct pass *pass = analysis->passes[i].pass;
 		const bool has[NR_HOOKS] = {
-			[HOOK_on_timer] = pass->on_timer,   [HOOK_on_sample] = pass->on_sample,
-			[HOOK_on_busy] = pass->on_busy,	    [HOOK_on_event] = pass->on_event,
-			[HOOK_on_state] = pass->on_state,   [HOOK_on_run] = pass->on_run,
-			[HOOK_on_wakeup] = pass->on_wakeup,
+			[HOOK_on_timer] = pass->on_timer, [HOOK_on_sample] = pass->on_sample,
+			[HOOK_on_busy] = pass->on_busy,	  [HOOK_on_runnable] = pass->on_runnable,
+			[HOOK_on_event] = pass->on_event, [HOOK_on_state] = pass->on_state,
+			[HOOK_on_run] = pass->on_run,	  [HOOK_on_wakeup] = pass->on_wakeup,
 		};
 
 		for (int hook = 0; hook < NR_HOOKS; hook++)

@@ -9,6 +9,7 @@ enum hook {
 	HOOK_on_timer,
 	HOOK_on_sample,
 	HOOK_on_busy,
+	HOOK_on_runnable,
 	HOOK_on_event,
 	HOOK_on_state,
 	HOOK_on_run,

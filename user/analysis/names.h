@@ -29,6 +29,7 @@ struct origin {
 /* A thread, with what the replay keeps of it. */
 struct known_thread {
 	struct thread thread;
+	bool is_runnable; /* as last told to the passes */
 	bool is_woken; /* and has not run since */
 	u32 woken_from_cpu;
 	s64 woken_ns;

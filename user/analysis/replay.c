@@ -153,8 +153,27 @@ static bool runs_softirqs(const struct thread *thread)
 		g_str_has_prefix(thread->comm, "ksoftirqd/"));
 }
 
-static void on_switch(struct machine *machine, struct cpu *cpu, u32 tid, s64 now)
+static inline void set_runnable(struct machine *machine, struct known_thread *known, bool runnable,
+				s64 now)
 {
+	if (!machine->delivery.takers[HOOK_on_runnable][0] || !known)
+		return;
+	runnable = runnable && known->thread.tid &&
+		   filter_thread(machine->delivery.filter, &known->thread);
+	if (runnable != known->is_runnable)
+		DELIVER(&machine->delivery, on_runnable, now, runnable);
+	known->is_runnable = runnable;
+}
+
+static void on_waking(struct machine *machine, struct cpu *cpu, struct known_thread *known, s64 now)
+{
+	contexts_wake(cpu, known, now);
+	set_runnable(machine, known, true, now);
+}
+
+static void on_switch(struct machine *machine, struct cpu *cpu, const struct event *event, s64 now)
+{
+	const u32 tid = event->id;
 	struct known_thread *next = names_thread(machine->names, tid);
 	const bool was_idle = cpu->running && !cpu->running->thread.tid;
 
@@ -162,6 +181,8 @@ static void on_switch(struct machine *machine, struct cpu *cpu, u32 tid, s64 now
 					      is_timer_interrupt(&cpu->evidence.trigger.origin)))
 		resolve_wake(machine, cpu, next);
 	end_run(machine, cpu, now);
+	set_runnable(machine, cpu->running, event->flags == PWR_LEFT_RUNNABLE, now);
+	set_runnable(machine, next, true, now);
 	next->is_woken = false;
 	cpu->running = next;
 	if (was_idle)
@@ -191,7 +212,7 @@ static void on_task(struct machine *machine, struct cpu *cpu, const struct event
 	struct known_thread *known = name_thread(machine, event);
 
 	if (event->flags & PWR_TASK_NEW)
-		contexts_wake(cpu, known, now);
+		on_waking(machine, cpu, known, now);
 }
 
 static void end_loss(struct machine *machine, struct cpu *cpu, s64 now)
@@ -199,8 +220,10 @@ static void end_loss(struct machine *machine, struct cpu *cpu, s64 now)
 	const struct filter *filter = machine->delivery.filter;
 
 	if (cpu->lost_since_ns != G_MININT64 && filter_cpu(filter, cpu->id) &&
-	    (filter_overlap(filter, cpu->lost_since_ns, now) || filter_time(filter, now)))
+	    (filter_overlap(filter, cpu->lost_since_ns, now) || filter_time(filter, now))) {
 		machine->analysis->lost_events = true;
+		machine->analysis->lost_samples = true;
+	}
 	cpu->lost_since_ns = G_MININT64;
 }
 
@@ -213,6 +236,7 @@ static void on_state(struct machine *machine, struct cpu *cpu, const struct even
 	if (event->id != EVENT_NO_TASK && (!cpu->running || is_import)) {
 		end_run(machine, cpu, now);
 		cpu->running = name_thread(machine, event);
+		set_runnable(machine, cpu->running, true, now);
 		update_busy(machine, cpu, now);
 	}
 	if (cpu->state != STATE_UNKNOWN || event->value < PWR_CPU_ACTIVE)
@@ -245,13 +269,14 @@ static void begin_all(struct machine *machine, struct cpu *cpu, s64 now)
 
 static void on_lost(struct machine *machine, struct cpu *cpu, const struct event *event, s64 now)
 {
-	if (filter_cpu(machine->delivery.filter, cpu->id))
-		machine->analysis->lost_samples = true;
-	if (event->flags & EVENT_LOST_SAMPLES)
+	if (event->flags & EVENT_LOST_SAMPLES) {
+		machine->analysis->lost_samples |= filter_cpu(machine->delivery.filter, cpu->id);
 		return;
+	}
 	end_all(machine, cpu, now);
 	if (cpu->lost_since_ns == G_MININT64)
 		cpu->lost_since_ns = now;
+	set_runnable(machine, cpu->running, false, now);
 	cpu->state = STATE_UNKNOWN;
 	cpu->running = NULL;
 	cpu->depth = 0;
@@ -342,10 +367,10 @@ static inline void handle(struct machine *machine, const struct event *event, s6
 		contexts_exit_softirq(cpu, now);
 		break;
 	case EV_SWITCH:
-		on_switch(machine, cpu, event->id, now);
+		on_switch(machine, cpu, event, now);
 		break;
 	case EV_WAKING:
-		contexts_wake(cpu, names_thread(machine->names, event->id), now);
+		on_waking(machine, cpu, names_thread(machine->names, event->id), now);
 		break;
 	case EV_WAKE_POLLING:
 		on_wake_polling(machine, cpu, event->id);

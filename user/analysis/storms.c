@@ -165,7 +165,7 @@ static struct bucket *bucket_at(struct tracker *tracker, s64 number)
 	return &tracker->buckets[(number + BUCKETS) % BUCKETS];
 }
 
-/* An episode runs from its first bucket at half the limit's rate to its last. */
+/* An episode runs from its first bucket at the limit's rate, or an event short, to its last. */
 static void extend_episode(const struct storm_limits *limits, struct tracker *tracker,
 			   enum storm_pattern pattern, s64 number)
 {
@@ -175,7 +175,7 @@ static void extend_episode(const struct storm_limits *limits, struct tracker *tr
 						    &tracker->totals :
 						    &bucket_at(tracker, number + 1)->before;
 
-	if (level(limits, pattern, after, &bucket->before) < 0.5 / BUCKETS)
+	if (level(limits, pattern, after, &bucket->before) < 0.95 / BUCKETS)
 		return;
 	if (!episode->open)
 		*episode = (struct episode){

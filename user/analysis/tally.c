@@ -168,42 +168,60 @@ const struct pass thread_pass = {
 	.on_wakeup = threads_add_wakeup,
 };
 
-static void *utilization_create(struct analysis *analysis, GError **error)
+static void *levels_create(struct analysis *analysis, GError **error)
 {
-	struct utilization *utilization = g_malloc0(
-		sizeof(*utilization) + (analysis->result->header.nr_cpus + 1) * sizeof(u64));
+	struct levels *levels = g_new0(struct levels, 1);
 
-	utilization->filter = &analysis->filter;
-	return utilization;
+	levels->filter = &analysis->filter;
+	levels->time_ns = g_array_new(FALSE, TRUE, sizeof(u64));
+	return levels;
 }
 
-static void utilization_advance(struct utilization *utilization, s64 now)
+static void levels_destroy(void *state)
 {
-	if (now <= utilization->since_ns)
+	g_array_unref(((struct levels *)state)->time_ns);
+	g_free(state);
+}
+
+static void levels_advance(struct levels *levels, s64 now)
+{
+	if (now <= levels->since_ns)
 		return;
-	utilization->time_ns[utilization->busy] += filter_overlap(utilization->filter,
-								  utilization->since_ns, now);
-	utilization->since_ns = now;
+	*(u64 *)array_slot(levels->time_ns, levels->level,
+			   sizeof(u64)) += filter_overlap(levels->filter, levels->since_ns, now);
+	levels->since_ns = now;
 }
 
-static void utilization_change(void *state, u32 cpu, s64 time_ns, bool busy)
+static void levels_change(void *state, s64 time_ns, bool up)
 {
-	struct utilization *utilization = state;
+	struct levels *levels = state;
 
-	utilization_advance(utilization, time_ns);
-	utilization->busy += busy ? 1 : -1;
+	levels_advance(levels, time_ns);
+	levels->level += up ? 1 : -1;
 }
 
-static void utilization_finish(void *state)
+static void levels_change_cpu(void *state, u32 cpu, s64 time_ns, bool busy)
 {
-	struct utilization *utilization = state;
+	levels_change(state, time_ns, busy);
+}
 
-	utilization_advance(utilization, utilization->filter->capture_ns);
+static void levels_finish(void *state)
+{
+	struct levels *levels = state;
+
+	levels_advance(levels, levels->filter->capture_ns);
 }
 
 const struct pass utilization_pass = {
-	.create = utilization_create,
-	.destroy = g_free,
-	.on_busy = utilization_change,
-	.finish = utilization_finish,
+	.create = levels_create,
+	.destroy = levels_destroy,
+	.on_busy = levels_change_cpu,
+	.finish = levels_finish,
+};
+
+const struct pass concurrency_pass = {
+	.create = levels_create,
+	.destroy = levels_destroy,
+	.on_runnable = levels_change,
+	.finish = levels_finish,
 };

@@ -43,13 +43,16 @@ struct thread_tally {
 /* Its state is a GArray of struct thread_tally, by the index of names->threads. */
 extern const struct pass thread_pass;
 
-struct utilization {
+/* Time by how many of something there were at once. */
+struct levels {
 	const struct filter *filter;
-	u32 busy;
+	u32 level;
 	s64 since_ns;
-	u64 time_ns[]; /* by the number of busy CPUs */
+	GArray *time_ns; /* of u64, by level */
 };
 
+/* Of CPUs that run a thread, and of threads that run or wait for a CPU. */
 extern const struct pass utilization_pass;
+extern const struct pass concurrency_pass;
 
 #endif

@@ -23,6 +23,17 @@ static const struct unit size_units[] = {
 	{ "GB", 1 << 30 }, { "GiB", 1 << 30 }, { NULL, 0 },
 };
 
+void options_of_group(const char *group, GPtrArray *specs)
+{
+	for (size_t i = 0; i < registry_size(options); i++) {
+		const struct option_list *list = registry_at(options, i);
+
+		for (size_t j = 0; j < list->count; j++)
+			if (!strcmp(list->specs[j].group, group))
+				g_ptr_array_add(specs, (void *)&list->specs[j]);
+	}
+}
+
 struct settings *settings_new(void)
 {
 	struct settings *settings = g_new(struct settings, 1);

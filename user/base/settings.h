@@ -26,6 +26,9 @@ DECLARE_REGISTRY(options);
 	static const struct option_list array##_list = { array, G_N_ELEMENTS(array) }; \
 	REGISTER(options, array##_list)
 
+/* Appends the struct option_spec of a group. */
+void options_of_group(const char *group, GPtrArray *specs);
+
 typedef struct settings settings_t;
 
 struct settings *settings_new(void);

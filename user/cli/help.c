@@ -23,18 +23,9 @@ GPtrArray *command_options(const struct command *command)
 {
 	GPtrArray *specs = g_ptr_array_new();
 
-	for (size_t group = 0;
-	     group < G_N_ELEMENTS(command->option_groups) && command->option_groups[group];
-	     group++) {
-		for (size_t i = 0; i < registry_size(options); i++) {
-			const struct option_list *list = registry_at(options, i);
-
-			for (const struct option_spec *spec = list->specs;
-			     spec < list->specs + list->count; spec++)
-				if (!strcmp(spec->group, command->option_groups[group]))
-					g_ptr_array_add(specs, (void *)spec);
-		}
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(command->option_groups) && command->option_groups[i];
+	     i++)
+		options_of_group(command->option_groups[i], specs);
 	return specs;
 }
 

@@ -18,8 +18,8 @@ void format_text_notes(const GPtrArray *notes, FILE *out);
 void format_paragraph(FILE *out, const char *lead, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* A cell as the text format shows it, to be freed. */
 char *format_cell(const struct column *column, const struct cell *cell);
-/* A bar of up to width characters. */
-void format_bar(FILE *out, double percent, int width);
+/* A bar of up to width characters; returns how many. */
+int format_bar(FILE *out, double percent, int width);
 
 void format_json(const struct table *table, size_t limit, FILE *out);
 /* CSV has no place for the notes. */

@@ -33,12 +33,13 @@ char *format_cell(const struct column *column, const struct cell *cell)
 	return g_strconcat(cell->lower_bound ? ">=" : "", value, NULL);
 }
 
-void format_bar(FILE *out, double percent, int width)
+int format_bar(FILE *out, double percent, int width)
 {
-	long length = lround(CLAMP(percent, 0, 100) * width / 100);
+	int length = (int)lround(CLAMP(percent, 0, 100) * width / 100);
 
-	for (long i = 0; i < length; i++)
+	for (int i = 0; i < length; i++)
 		fputc('#', out);
+	return length;
 }
 
 void format_paragraph(FILE *out, const char *lead, const char *format, ...)
@@ -87,6 +88,9 @@ struct grid {
 static void print_grid(const struct grid *grid, FILE *out)
 {
 	size_t widths[MAX_COLUMNS] = { 0 };
+
+	if (!grid->nr_columns)
+		return;
 
 	for (guint i = 0; i < grid->cells->len; i++) {
 		size_t *width = &widths[i % grid->nr_columns];

@@ -32,16 +32,47 @@ struct cell summary_value(const struct table *summary, const char *metric)
 	return (struct cell){ 0 };
 }
 
+static void append_word(GString *line, const char *text)
+{
+	g_autofree char *word = text_shell_word(text);
+
+	g_string_append_printf(line, " %s", word);
+}
+
+/* The options that shaped the figures, so that the command shows more of the same. */
+static void append_options(GString *line, const struct settings *settings)
+{
+	static const char *const groups[] = { "filter", "analysis", "symbols" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
+		g_autoptr(GPtrArray) specs = g_ptr_array_new();
+
+		options_of_group(groups[i], specs);
+		for (guint j = 0; j < specs->len; j++) {
+			const struct option_spec *spec = specs->pdata[j];
+
+			for (const char *const *value = settings_all(settings, spec->name); *value;
+			     value++) {
+				g_string_append_printf(line, " --%s", spec->name);
+				if (spec->value)
+					append_word(line, *value);
+			}
+		}
+	}
+}
+
 void summary_heading(const struct analysis *analysis, FILE *out, const char *title,
 		     const char *view)
 {
-	const char *path = analysis->result->path;
-	g_autofree char *word = text_shell_word(path);
-	g_autofree char *printable = text_printable(word, "");
-	bool is_default = !strcmp(path, DEFAULT_RESULT);
+	g_autoptr(GString) line = g_string_new("pwrread report");
+	g_autofree char *printable = NULL;
 
-	fprintf(out, "\n%-34s more: pwrread report %s%s--view %s\n", title,
-		is_default ? "" : printable, is_default ? "" : " ", view);
+	if (strcmp(analysis->result->path, DEFAULT_RESULT) != 0)
+		append_word(line, analysis->result->path);
+	g_string_append_printf(line, " --view %s", view);
+	append_options(line, analysis->settings);
+	printable = text_printable(line->str, "");
+	fprintf(out, "\n%-34s more: %s\n", title, printable);
 }
 
 static int by_order(const void *a, const void *b)

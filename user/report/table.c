@@ -112,6 +112,42 @@ bool table_group_by(struct table *table, const char *keys, GError **error)
 	return true;
 }
 
+bool table_keep_names(struct table *table, bool strict, GError **error)
+{
+	u32 kept = 0;
+
+	for (u32 i = 0; i < table->nr_keys; i++) {
+		const struct column *column = &table->columns[table->shown[i]];
+
+		if (!(column->flags & COLUMN_UNSTABLE))
+			table->shown[kept++] = table->shown[i];
+		else if (strict)
+			return fail(
+				error,
+				"'%s' differs between boots or builds, so rows cannot be matched by it; group by names",
+				column->name);
+	}
+	table->nr_keys = kept;
+	table->by_name_only = true;
+	show_measures(table);
+	return true;
+}
+
+static const char *lasting_name(const char *name)
+{
+	static const char *const numbered[][2] = {
+		{ "0x", "(unnamed)" },
+		{ "kworker/", "kworker" },
+		{ "iou-wrk-", "iou-wrk" },
+		{ "iou-sqp-", "iou-sqp" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(numbered); i++)
+		if (g_str_has_prefix(name, numbered[i][0]))
+			return g_intern_static_string(numbered[i][1]);
+	return name;
+}
+
 /* The keys in use that have all of flags. Text is interned, so its address stands for it. */
 static GBytes *group_of(const struct table *table, const struct cell *cells, unsigned int flags)
 {
@@ -146,7 +182,7 @@ void cell_combine(enum column_role role, struct cell *into, const struct cell *c
 	into->lower_bound = lower_bound;
 }
 
-void table_add(struct table *table, const struct cell *cells)
+static void add_or_merge(struct table *table, const struct cell *cells)
 {
 	g_autoptr(GBytes) group = group_of(table, cells, 0);
 	struct cell *row = g_hash_table_lookup(table->groups, group);
@@ -162,6 +198,21 @@ void table_add(struct table *table, const struct cell *cells)
 
 		cell_combine(table->columns[column].role, &row[column], &cells[column]);
 	}
+}
+
+void table_add(struct table *table, const struct cell *cells)
+{
+	struct cell renamed[MAX_COLUMNS];
+
+	if (table->by_name_only) {
+		memcpy(renamed, cells, table->nr_columns * sizeof(*cells));
+		for (u32 i = 0; i < table->nr_keys; i++)
+			if (renamed[table->shown[i]].kind == CELL_TEXT)
+				renamed[table->shown[i]].text =
+					lasting_name(renamed[table->shown[i]].text);
+		cells = renamed;
+	}
+	add_or_merge(table, cells);
 }
 
 static double *total_of_scope(const struct table *table, GHashTable *totals, const struct cell *row)

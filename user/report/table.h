@@ -116,6 +116,8 @@ typedef struct table {
 	u32 nr_keys;
 	GPtrArray *rows; /* each an array of struct cell, by column index */
 	GPtrArray *notes;
+	bool is_unavailable; /* it has no rows because they cannot be had, as a note says */
+	bool by_name_only; /* keys drop what differs between boots: see table_keep_names() */
 	GHashTable *groups;
 } table_t;
 
@@ -127,6 +129,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(table_t, table_free)
 u32 table_add_column(struct table *table, const struct column *column);
 /* Before any row. keys is a list with commas. */
 bool table_group_by(struct table *table, const char *keys, GError **error);
+/*
+ * Before any row: groups without the keys that differ between boots or builds, and merges names
+ * that are addresses or hold a pid. With strict, having such a key in use is an error.
+ */
+bool table_keep_names(struct table *table, bool strict, GError **error);
 /* The index of a column, in any letter case, or -1. */
 int table_column(const struct table *table, const char *name);
 bool table_shows(const struct table *table, u32 column);

@@ -67,9 +67,13 @@ static void note_loss(const struct analysis *analysis, struct table *table)
 
 void view_fill(const struct view *view, struct analysis *analysis, struct table *table)
 {
+	guint general_notes;
+
 	notes_append(table->notes, analysis->result->notes);
 	note_loss(analysis, table);
+	general_notes = table->notes->len;
 	view->fill(analysis, table);
+	table->is_unavailable = !table->rows->len && table->notes->len > general_notes;
 	table_finish(table);
 	if (view->sort_by)
 		table_sort(table, table_column(table, view->sort_by));

@@ -139,7 +139,8 @@ static void fill(struct analysis *analysis, struct table *table)
 		      TRACE_HAS_TIMER_ARM | TRACE_HAS_TIMER_CANCEL | TRACE_HAS_TIMER_EXPIRE |
 			      TRACE_HAS_TIMER_DONE | TRACE_HAS_IDLE,
 		      "every figure of timers");
-	notes_append(table->notes, analysis->names->notes);
+	if (table->rows->len)
+		notes_append(table->notes, analysis->names->notes);
 	table_sort(table, EXPIRIES);
 }
 

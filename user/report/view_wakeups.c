@@ -120,7 +120,8 @@ static void fill(struct analysis *analysis, struct table *table)
 				      TRACE_HAS_WAKING | TRACE_HAS_SWITCH,
 			      "more causes of wake-ups");
 	note_tick(tally, table);
-	notes_append(table->notes, analysis->names->notes);
+	if (table->rows->len)
+		notes_append(table->notes, analysis->names->notes);
 }
 
 static const struct view wakeups_view = {
