@@ -115,7 +115,7 @@ static void print_grid(const struct grid *grid, FILE *out)
 }
 
 /* The text format gives times their units, so their names need none. */
-static char *heading(const struct column *column)
+char *format_heading(const struct column *column)
 {
 	char *name = text_printable(column->name, "");
 
@@ -133,7 +133,7 @@ static void grid_init(struct grid *grid, const struct table *table, u32 first, u
 
 		if (column->flags & COLUMN_NOT_IN_TEXT)
 			continue;
-		g_ptr_array_add(grid->cells, heading(column));
+		g_ptr_array_add(grid->cells, format_heading(column));
 		grid->to_right[grid->nr_columns] = column->type != TYPE_TEXT;
 		columns[grid->nr_columns++] = table->shown[i];
 	}

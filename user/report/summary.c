@@ -147,13 +147,13 @@ static void fill(struct analysis *analysis, struct table *summary)
 	}
 }
 
-static void print_headline(struct analysis *analysis, const struct table *summary, FILE *out)
+char *summary_headline(struct analysis *analysis, const struct table *summary)
 {
 	GArray *sections = analysis_state(analysis, &sections_pass);
 	const struct result *result = analysis->result;
 	g_autofree char *duration = text_duration((double)analysis->duration_ns);
 	g_autofree char *lost = text_count((s64)result->lost_records);
-	g_autoptr(GString) line = g_string_new(duration);
+	GString *line = g_string_new(duration);
 	s64 cpus = summary_value(summary, "cpus").integer;
 	s64 status = summary_value(summary, "command_status").integer;
 
@@ -172,14 +172,15 @@ static void print_headline(struct analysis *analysis, const struct table *summar
 		g_string_append(line, analysis->lost_events ? ". It has gaps." : ". Nothing lost.");
 	if (status)
 		g_string_append_printf(line, " The command's exit status was %lld.", status);
-	format_paragraph(out, "", "%s", line->str);
+	return g_string_free(line, FALSE);
 }
 
 static void print_text(struct analysis *analysis, const struct table *summary, FILE *out)
 {
 	GArray *sections = analysis_state(analysis, &sections_pass);
+	g_autofree char *headline = summary_headline(analysis, summary);
 
-	print_headline(analysis, summary, out);
+	format_paragraph(out, "", "%s", headline);
 	for (guint i = 0; i < sections->len; i++) {
 		const struct section *section = &g_array_index(sections, struct section, i);
 

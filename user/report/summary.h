@@ -34,6 +34,8 @@ extern const struct view summary_view;
 void summary_add(struct table *summary, const char *metric, struct cell value, const char *remark);
 /* The value of a metric; a null cell if there is none. */
 struct cell summary_value(const struct table *summary, const char *metric);
+/* The first line of the text, to be freed. */
+char *summary_headline(struct analysis *analysis, const struct table *summary);
 /* Starts a section of the text, with the command that shows more of it. */
 void summary_heading(const struct analysis *analysis, FILE *out, const char *title,
 		     const char *view);
