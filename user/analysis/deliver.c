@@ -46,13 +46,12 @@ static void deliver_state_parts(const struct delivery *delivery, const struct st
 	}
 }
 
-void deliver_state(const struct delivery *delivery, const struct state_span *span,
-		   const struct thread *thread)
+void deliver_state(const struct delivery *delivery, const struct state_span *span)
 {
 	const struct filter *filter = delivery->filter;
 
 	if (!delivery->takers[HOOK_on_state][0] || !filter_cpu(filter, span->cpu) ||
-	    !filter_cause(filter, span->cause) || !filter_thread(filter, thread))
+	    !filter_cause(filter, span->cause) || !filter_thread(filter, span->thread))
 		return;
 	if (G_LIKELY(is_wholly_kept(filter, span->start_ns, span->end_ns)))
 		DELIVER(delivery, on_state, span);

@@ -32,9 +32,7 @@ struct delivery {
 
 void delivery_init(struct delivery *delivery, const struct analysis *analysis);
 
-/* thread is the one responsible for the span's cause. */
-void deliver_state(const struct delivery *delivery, const struct state_span *span,
-		   const struct thread *thread);
+void deliver_state(const struct delivery *delivery, const struct state_span *span);
 void deliver_run(const struct delivery *delivery, const struct run_span *span);
 
 static inline void deliver_wakeup(const struct delivery *delivery, const struct wakeup *wakeup)
@@ -55,13 +53,12 @@ static inline void deliver_timer(const struct delivery *delivery, const struct t
 		DELIVER(delivery, on_timer, fact);
 }
 
-static inline void deliver_sample(const struct delivery *delivery, const struct sample *sample,
-				  const struct cause *cause)
+static inline void deliver_sample(const struct delivery *delivery, const struct sample *sample)
 {
 	const struct filter *filter = delivery->filter;
 
 	if (filter_time(filter, sample->time_ns) && filter_cpu(filter, sample->event->cpu) &&
-	    filter_cause(filter, cause) && filter_thread(filter, sample->thread))
+	    filter_cause(filter, sample->cause) && filter_thread(filter, sample->thread))
 		DELIVER(delivery, on_sample, sample);
 }
 

@@ -14,6 +14,7 @@ struct thread {
 	u32 tid; /* 0 for the idle task */
 	u32 pid; /* 0 if not known */
 	const char *comm; /* its latest name; NULL if none was seen */
+	bool in_command; /* it is the capture's command, or descends from it */
 };
 
 enum reason {
@@ -73,6 +74,7 @@ struct state_span {
 	u64 irq_ns; /* in handlers that ran before the idle exit was traced */
 	bool entered; /* it begins with an idle entry that was seen */
 	const struct cause *cause; /* what ended this sleep or began this activity, or NULL */
+	const struct thread *thread; /* that is responsible for the cause, or NULL */
 };
 
 /* A thread other than the idle task on a CPU. */
@@ -116,6 +118,7 @@ struct sample {
 	s64 time_ns;
 	const struct event *event;
 	const struct thread *thread;
+	const struct cause *cause; /* what last woke the CPU, or NULL */
 };
 
 #endif

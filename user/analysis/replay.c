@@ -75,7 +75,8 @@ static void resolve_wake(struct machine *machine, struct cpu *cpu, const struct 
 	wake_resolve(machine->names, &cpu->evidence, next, &cpu->wakeup);
 	cpu->phase = WAKE_RESOLVED;
 	cpu->sleep.cause = cpu->wakeup.cause;
-	deliver_state(&machine->delivery, &cpu->sleep, cpu->wakeup.thread);
+	cpu->sleep.thread = cpu->wakeup.thread;
+	deliver_state(&machine->delivery, &cpu->sleep);
 }
 
 /* Ends the open span, and with it the waking period, if it is one. */
@@ -89,8 +90,9 @@ static void end_span(struct machine *machine, struct cpu *cpu, s64 now)
 	}
 	cpu->span.end_ns = now;
 	cpu->span.cause = current_cause(cpu);
+	cpu->span.thread = responsible_thread(cpu);
 	if (cpu->info->present)
-		deliver_state(&machine->delivery, &cpu->span, responsible_thread(cpu));
+		deliver_state(&machine->delivery, &cpu->span);
 	cpu->phase = WAKE_NONE;
 }
 
@@ -209,10 +211,16 @@ static struct known_thread *name_thread(struct machine *machine, const struct ev
 /* A new thread is woken by its parent, with no waking event. */
 static void on_task(struct machine *machine, struct cpu *cpu, const struct event *event, s64 now)
 {
+	const u32 reader = machine->analysis->result->header.reader_pid;
 	struct known_thread *known = name_thread(machine, event);
 
-	if (event->flags & PWR_TASK_NEW)
-		on_waking(machine, cpu, known, now);
+	if (!(event->flags & PWR_TASK_NEW))
+		return;
+	on_waking(machine, cpu, known, now);
+	if (cpu->running && reader)
+		known->thread.in_command =
+			cpu->running->thread.in_command ||
+			(cpu->running->thread.pid == reader && known->thread.pid != reader);
 }
 
 static void end_loss(struct machine *machine, struct cpu *cpu, s64 now)
@@ -332,13 +340,14 @@ static void on_sample(struct machine *machine, struct cpu *cpu, const struct eve
 		.time_ns = now,
 		.event = event,
 		.thread = &names_thread(machine->names, event->id)->thread,
+		.cause = current_cause(cpu),
 	};
 
 	if (event->sample.counter >= header->nr_counters)
 		return;
 	if (event->flags & PWR_SAMPLE_IDLE)
 		contexts_mark_self(cpu);
-	deliver_sample(&machine->delivery, &sample, current_cause(cpu));
+	deliver_sample(&machine->delivery, &sample);
 }
 
 static inline void handle(struct machine *machine, const struct event *event, s64 now)
