@@ -23,7 +23,7 @@ struct pass {
 	void (*on_busy)(void *state, u32 cpu, s64 time_ns, bool busy);
 	/* A thread that the filter keeps becomes runnable or stops being so, at any time. */
 	void (*on_runnable)(void *state, s64 time_ns, bool runnable);
-	/* Markers and frequency changes, unfiltered. running may be NULL. */
+	/* Markers, frequency changes and losses of events, unfiltered. running may be NULL. */
 	void (*on_event)(void *state, const struct event *event, s64 time_ns,
 			 const struct thread *running);
 
