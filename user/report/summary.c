@@ -117,13 +117,15 @@ static void add_overall(struct analysis *analysis, struct table *summary)
 {
 	const struct result *result = analysis->result;
 	const char *status = result_fact(result, "command_status");
+	const char *imported = result_fact(result, "imported_events");
+	s64 records = imported ? g_ascii_strtoll(imported, NULL, 10) : (s64)analysis->records;
 	u32 cpus = 0;
 
 	for (u32 cpu = 0; cpu < result->header.nr_cpus; cpu++)
 		cpus += analysis_covers_cpu(analysis, cpu);
 	summary_add(summary, "duration_ns", cell_int((s64)analysis->duration_ns), NULL);
 	summary_add(summary, "cpus", cell_int(cpus), NULL);
-	summary_add(summary, "records", cell_int((s64)analysis->records), NULL);
+	summary_add(summary, "records", cell_int(records), NULL);
 	summary_add(summary, "lost_records",
 		    cell_at_least(result->cut_short, cell_int((s64)result->lost_records)),
 		    result->cut_short ? "a lower bound: the result is cut short" : NULL);

@@ -16,5 +16,7 @@ struct encoder *encoder_new(struct writer *writer);
 void encoder_add(struct encoder *encoder, const struct event *event);
 /* Writes what is pending and ends the result with writer_end(). Frees the encoder. */
 void encoder_finish(struct encoder *encoder, u64 end_ns);
+/* Instead of finishing. */
+void encoder_free(struct encoder *encoder);
 
 #endif

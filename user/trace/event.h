@@ -54,6 +54,8 @@ enum event_type {
 
 #define EVENT_NO_TASK 0xffffffffU
 #define EVENT_LOST_SAMPLES 0x1
+/* A flag of EV_WAKING, for imports: their interrupts may not have been traced. */
+#define EVENT_WAKING_IN_INTERRUPT 0x1
 
 struct event_sample {
 	u16 counter;
