@@ -78,7 +78,7 @@ static bool ends_in_call(u64 code)
  * A stack word may point at a device's registers, which a read could disturb, so ask the page
  * tables first. Masked interrupts keep them from being freed, as in get_user_pages_fast().
  */
-static bool is_mapped_code(unsigned long address)
+bool pwr_user_is_code(unsigned long address)
 {
 	pgd_t *pgdp, pgd;
 	p4d_t *p4dp, p4d;
@@ -132,7 +132,7 @@ static bool is_return_address(unsigned long address)
 {
 	u64 code;
 
-	return is_mapped_code(address - 1) && is_mapped_code(address - sizeof(code)) &&
+	return pwr_user_is_code(address - 1) && pwr_user_is_code(address - sizeof(code)) &&
 	       read_user_words(&code, address - sizeof(code), 1) && ends_in_call(code);
 }
 

@@ -31,5 +31,7 @@ static inline unsigned long pwr_user_link_register(const struct pt_regs *regs)
 void pwr_user_capture(struct pwr_site_record *record, struct pwr_user_words *words,
 		      unsigned int max);
 bool pwr_user_matches(const struct pwr_user_words *words, unsigned long sp);
+/* Whether the page is present and executable. Safe in an NMI too. */
+bool pwr_user_is_code(unsigned long address);
 
 #endif

@@ -129,7 +129,24 @@ struct pwr_irq_name_record {
 
 #define PWR_SAMPLE_IDLE 0x1 /* taken in the idle loop itself */
 #define PWR_SAMPLE_THROTTLED 0x2 /* the kernel stopped the counter after this sample */
-#define PWR_SAMPLE_MAX_FRAMES 128
+#define PWR_SAMPLE_SCALED 0x4 /* the counter was multiplexed, so the advance is an estimate */
+#define PWR_SAMPLE_USER_WORDS 0x8 /* the user part is laid out as enum pwr_user_word says */
+#define PWR_SAMPLE_MAX_FRAMES 192 /* in each part */
+
+/*
+ * What the reader needs to unwind a user stack. From PWR_USER_STACK on come the words of the stack
+ * that point at code or further up the stack, in order, each below its distance from the stack
+ * pointer in words.
+ */
+enum pwr_user_word {
+	PWR_USER_IP,
+	PWR_USER_SP,
+	PWR_USER_FP,
+	PWR_USER_LINK,
+	PWR_USER_STACK,
+};
+
+#define PWR_USER_VALUE_BITS 48
 
 struct pwr_sample_record {
 	__u64 header; /* flags: PWR_SAMPLE_* */
