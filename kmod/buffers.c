@@ -36,6 +36,8 @@ static void init_lanes(struct pwr_capture *capture, struct pwr_cpu *cpu, unsigne
 		pwr_lane_init(&cpu->lanes[lane], &cpu->status->lanes[lane], data, size,
 			      sites ? PWR_SITES_BLOCK_BYTES : PWR_BLOCK_BYTES,
 			      overwrite ? NULL : &capture->positions[id].tail[lane]);
+		if (overwrite)
+			cpu->lanes[lane].alarm = &capture->positions[id].alarm[lane];
 		data += size;
 	}
 }

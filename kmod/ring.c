@@ -94,13 +94,35 @@ u64 pwr_lane_backlog(const struct pwr_lane *lane)
 	return lane->tail ? READ_ONCE(lane->status->head) - READ_ONCE(*lane->tail) : 0;
 }
 
+/* The reader's alarm if the head has reached it, or 0. */
+static u64 reached_alarm(const struct pwr_lane *lane)
+{
+	u64 alarm = READ_ONCE(*lane->alarm);
+
+	return READ_ONCE(lane->status->head) >= alarm ? alarm : 0;
+}
+
+static bool alarm_due(struct pwr_lane *lane)
+{
+	u64 alarm = reached_alarm(lane);
+
+	if (!alarm || alarm == lane->rung_alarm)
+		return false;
+	lane->rung_alarm = alarm;
+	return true;
+}
+
 bool pwr_lane_above_watermark(const struct pwr_lane *lane)
 {
+	if (lane->alarm)
+		return reached_alarm(lane);
 	return lane->size && pwr_lane_backlog(lane) >= watermark(lane);
 }
 
 bool pwr_lane_wake_due(struct pwr_lane *lane)
 {
+	if (lane->alarm)
+		return alarm_due(lane);
 	if (lane->next_block < lane->next_wake || !pwr_lane_above_watermark(lane))
 		return false;
 	lane->next_wake = lane->next_block + watermark(lane);

@@ -29,6 +29,8 @@ struct pwr_lane {
 	u64 block_size;
 	u64 next_block; /* position */
 	u64 next_wake;
+	const u64 *alarm; /* the reader's too; NULL unless it overwrites */
+	u64 rung_alarm;
 };
 
 /* What a new block says of its CPU. */
@@ -53,7 +55,7 @@ enum pwr_room pwr_lane_make_room(struct pwr_lane *lane, u64 now, unsigned int wo
 /* Bytes that the reader has yet to take. Any thread may ask. */
 u64 pwr_lane_backlog(const struct pwr_lane *lane);
 bool pwr_lane_above_watermark(const struct pwr_lane *lane);
-/* For the writer, after a new block: true at most once per watermark's worth of bytes. */
+/* For the writer, after a new block: true at most once per watermark's worth, or alarm. */
 bool pwr_lane_wake_due(struct pwr_lane *lane);
 
 static inline bool pwr_lane_fits(const struct pwr_lane *lane, u64 now, unsigned int words)

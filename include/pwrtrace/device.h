@@ -58,7 +58,9 @@ struct pwr_cpu_status {
 /* The position mapping is the only writable one, and has one of these per possible CPU. */
 struct pwr_cpu_position {
 	__u64 tail[PWR_NR_LANES];
-	__u64 reserved[5];
+	/* With PWR_CONFIG_OVERWRITE: the device is readable once head is here. 0 for never. */
+	__u64 alarm[PWR_LANE_NMI + 1];
+	__u64 reserved[3];
 };
 
 /* Offsets for mmap(). A CPU's mapping is its lanes, one after another. */

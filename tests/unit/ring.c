@@ -334,3 +334,23 @@ Test(ring, the_reader_is_woken_once_a_watermark)
 	drain();
 	cr_expect_not(pwr_lane_above_watermark(&lane));
 }
+
+Test(ring, an_alarm_wakes_the_reader_once)
+{
+	static u64 alarm;
+	u32 wakes = 0;
+
+	lane.alarm = &alarm;
+	for (int round = 0; round < 3; round++) {
+		u64 end = status.head + 3 * PWR_BLOCK_BYTES;
+
+		while (status.head < end) {
+			write_records(1);
+			wakes += pwr_lane_wake_due(&lane);
+		}
+		cr_expect_eq(wakes, (u32)round);
+		cr_expect_eq(pwr_lane_above_watermark(&lane), round > 0);
+		alarm = status.head + PWR_BLOCK_BYTES;
+		cr_expect_not(pwr_lane_above_watermark(&lane));
+	}
+}
