@@ -77,14 +77,19 @@ void pwr_sites_forget_code(struct pwr_capture *capture, struct pwr_range code)
 	mutex_unlock(&sites->unlink_lock);
 }
 
-static void mark_pending(const struct pwr_timer_map *map, unsigned long *pending)
+/* Also drops entries of freed sites, whose ids would mean others once a generation came round. */
+static void mark_pending(struct pwr_capture *capture, unsigned long *pending)
 {
+	struct pwr_timer_map *map = capture->timer_map;
+
 	for (unsigned int bucket = 0; bucket < ARRAY_SIZE(map->buckets); bucket++) {
 		for (unsigned int way = 0; way < PWR_MAP_WAYS; way++) {
 			u64 entry = READ_ONCE(map->buckets[bucket][way]);
 
 			if ((entry & PWR_MAP_RANK_MASK) == PWR_MAP_PENDING)
 				__set_bit(PWR_SITE_SLOT(entry), pending);
+			else if (entry && !pwr_site_is_live(capture->sites, entry & PWR_ID_MASK))
+				cmpxchg(&map->buckets[bucket][way], entry, 0);
 		}
 	}
 }
@@ -120,7 +125,7 @@ unsigned int pwr_sites_recycle(struct pwr_capture *capture, struct pwr_site_tota
 	unsigned int count = 0, slot;
 
 	mutex_lock(&sites->unlink_lock);
-	mark_pending(capture->timer_map, pending);
+	mark_pending(capture, pending);
 	for_each_set_bit(slot, sites->taken, PWR_SITE_SLOTS) {
 		u32 id = live_id(&sites->entries[slot]);
 

@@ -210,6 +210,27 @@ static void write_sites(struct capture *capture, struct writer *writer, const GP
 	symbols_save(symbols, writer);
 }
 
+void capture_forget(struct capture *capture, u64 time_ns)
+{
+	for_each_collector(capture, i, forget) collector_at(i)->forget(capture->collector_states[i],
+								       time_ns);
+}
+
+void capture_describe(struct capture *capture, struct writer *writer)
+{
+	struct capture_context *context = &capture->context;
+
+	writer_header(writer, &context->header);
+	writer_fact(writer, "source", "pwrread %s", PWRREAD_VERSION);
+	platform_write_facts(&context->header, writer);
+	writer_fact(writer, "hz", "%u", context->info.hz);
+	writer_fact(writer, "buffer_bytes", "%u", context->config.lane_bytes[PWR_LANE_MAIN]);
+	writer_fact(writer, "drain",
+		    waiter_has_io_uring(context->waiter) ? "io_uring" : "poll and write");
+	for_each_collector(capture, i, describe) collector_at(i)->describe(
+		capture->collector_states[i], context, writer);
+}
+
 void capture_begin(struct capture *capture, struct writer *writer)
 {
 	struct capture_context *context = &capture->context;
@@ -220,20 +241,11 @@ void capture_begin(struct capture *capture, struct writer *writer)
 	capture->nr_recycles = 0;
 	context->header.start_ns = capture->drained_ns;
 	lanes_rewind(capture->lanes);
+	if (!capture->is_first_result)
+		capture_forget(capture, capture->drained_ns);
 
 	writer_set_output(writer, waiter_write, context->waiter);
-	writer_header(writer, &context->header);
-	writer_fact(writer, "source", "pwrread %s", PWRREAD_VERSION);
-	platform_write_facts(&context->header, writer);
-	writer_fact(writer, "hz", "%u", context->info.hz);
-	writer_fact(writer, "buffer_bytes", "%u", context->config.lane_bytes[PWR_LANE_MAIN]);
-	writer_fact(writer, "drain",
-		    waiter_has_io_uring(context->waiter) ? "io_uring" : "poll and write");
-	if (!capture->is_first_result)
-		for_each_collector(capture, i, forget) collector_at(i)->forget(
-			capture->collector_states[i], capture->drained_ns);
-	for_each_collector(capture, i, describe) collector_at(i)->describe(
-		capture->collector_states[i], context, writer);
+	capture_describe(capture, writer);
 	g_hash_table_iter_init(&iter, capture->sites);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&site))
 		writer_site(writer, site);
@@ -245,7 +257,8 @@ static void drain_sites(struct capture *capture, struct writer *writer)
 	g_autoptr(GPtrArray) sites = g_ptr_array_new();
 
 	site_reader_drain(&capture->device, capture->site_times_ns, sites);
-	write_sites(capture, writer, sites);
+	if (writer)
+		write_sites(capture, writer, sites);
 	for (guint i = 0; i < sites->len; i++) {
 		struct site *site = sites->pdata[i];
 
@@ -276,16 +289,22 @@ static bool recycle_sites(struct capture *capture, struct writer *writer, GError
 	return true;
 }
 
-bool capture_drain(struct capture *capture, struct writer *writer, GError **error)
+void capture_collect(struct capture *capture, struct writer *writer)
 {
 	struct capture_context *context = &capture->context;
-	g_autoptr(GArray) losses = NULL;
 
 	capture->drained_ns = capture->end_ns ? capture->end_ns : capture_now(context);
 	lanes_mark(capture->lanes);
 	for_each_collector(capture, i, drain) collector_at(i)->drain(capture->collector_states[i],
 								     context, writer);
 	drain_sites(capture, writer);
+}
+
+bool capture_drain(struct capture *capture, struct writer *writer, GError **error)
+{
+	g_autoptr(GArray) losses = NULL;
+
+	capture_collect(capture, writer);
 	lanes_write(capture->lanes, writer);
 	losses = lanes_losses(capture->lanes);
 	writer_progress(writer, capture->drained_ns, (const void *)losses->data, losses->len);
@@ -340,17 +359,27 @@ static void keep_unwound_sites(struct capture *capture, struct result *raw)
 	}
 }
 
+struct symbols *capture_open_symbols(struct capture *capture, const struct result *raw,
+				     GError **error)
+{
+	struct symbols *symbols = symbols_open(raw, NULL, error);
+
+	if (!symbols)
+		return NULL;
+	symbols_use_namer(symbols, device_name_address, &capture->device);
+	for_each_collector(capture, i, help_symbols) collector_at(i)->help_symbols(
+		capture->collector_states[i], symbols);
+	return symbols;
+}
+
 bool capture_finish(struct capture *capture, int raw_fd, const char *path, struct writer *finished,
 		    GError **error)
 {
 	g_autoptr(result_t) raw = result_open_fd(raw_fd, path, error);
-	g_autoptr(symbols_t) symbols = raw ? symbols_open(raw, NULL, error) : NULL;
+	g_autoptr(symbols_t) symbols = raw ? capture_open_symbols(capture, raw, error) : NULL;
 
 	if (!symbols)
 		return false;
-	symbols_use_namer(symbols, device_name_address, &capture->device);
-	for_each_collector(capture, i, help_symbols) collector_at(i)->help_symbols(
-		capture->collector_states[i], symbols);
 	platform_complete(&capture->context.header);
 	if (!finish_result(raw, &capture->context.header, symbols, finished, error))
 		return false;

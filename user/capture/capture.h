@@ -48,4 +48,16 @@ bool capture_end(struct capture *capture, struct writer *writer, GError **error)
 bool capture_finish(struct capture *capture, int raw_fd, const char *path, struct writer *finished,
 		    GError **error);
 
+/* The steps of those calls, for the flight recorder. */
+
+/* Marks the lanes, then takes in what is new from the collectors and sites. writer may be NULL. */
+void capture_collect(struct capture *capture, struct writer *writer);
+/* Nothing from before time_ns will be described again. */
+void capture_forget(struct capture *capture, u64 time_ns);
+/* Writes the header, the facts and all that the collectors have kept. */
+void capture_describe(struct capture *capture, struct writer *writer);
+/* With the help of the module, and of the files that the capture holds. */
+struct symbols *capture_open_symbols(struct capture *capture, const struct result *raw,
+				     GError **error);
+
 #endif

@@ -63,7 +63,7 @@ static bool explain_busy(const struct pwr_info *info, GError **error)
 		return fail(
 			error,
 			DEVICE_PATH
-			" is busy: '%.16s watch' (pid %u) holds it. For a snapshot run 'kill -USR1 %u', which saves a result in its directory",
+			" is busy: '%.16s watch' (pid %u) holds it. For a snapshot run 'kill -USR1 %u', which saves the last seconds in its --dir and logs the file's name; 'pwrread report FILE' opens it",
 			info->holder_comm, info->holder_pid, info->holder_pid);
 	return fail(
 		error,

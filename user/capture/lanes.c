@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/lanes.h"
 
+#include <math.h>
+
 #define EVENT_LANES (PWR_LANE_NMI + 1)
+#define BLOCK_MASK (~(u64)(PWR_BLOCK_BYTES - 1))
+#define COPY_BYTES (256U << 10)
+#define MIN_ALARM_BYTES (16U << 10)
+#define ALARM_HALF_LIFE_NS (2.0 * NSEC_PER_SEC)
 
 struct lane {
 	u32 cpu;
@@ -12,6 +18,9 @@ struct lane {
 	u64 marked;
 	u64 lost; /* at the mark */
 	u64 lost_before; /* this result */
+	u64 first; /* this and the rest: only where the module overwrites */
+	u64 alarm_from;
+	u64 alarm_bytes;
 };
 
 struct lanes {
@@ -81,7 +90,7 @@ void lanes_write(struct lanes *lanes, struct writer *writer)
 /* The block that has the last record written. It is kept, because a new result starts there. */
 static u64 last_block(const struct lane *lane)
 {
-	return lane->written ? (lane->written - 1) & ~(u64)(PWR_BLOCK_BYTES - 1) : 0;
+	return lane->written ? (lane->written - 1) & BLOCK_MASK : 0;
 }
 
 void lanes_release(struct lanes *lanes)
@@ -124,4 +133,153 @@ GArray *lanes_losses(const struct lanes *lanes)
 			g_array_append_val(losses, loss);
 	}
 	return losses;
+}
+
+void lanes_set_alarms(struct lanes *lanes, u64 elapsed_ns)
+{
+	const double decay = exp2(-(double)elapsed_ns / ALARM_HALF_LIFE_NS);
+	struct lane *lane;
+
+	for_each_lane(lane, lanes)
+	{
+		u64 usual = MAX(2 * (lane->marked - lane->alarm_from),
+				(u64)(decay * (double)lane->alarm_bytes));
+
+		lane->alarm_from = lane->marked;
+		lane->alarm_bytes = CLAMP(usual, MIN_ALARM_BYTES, lane->size / 4);
+		__atomic_store_n(&lanes->device->positions[lane->cpu].alarm[lane->id],
+				 lane->alarm_from + lane->alarm_bytes, __ATOMIC_RELAXED);
+	}
+}
+
+bool lanes_alarm_rang(const struct lanes *lanes)
+{
+	const struct lane *lane;
+
+	for_each_lane(lane, lanes)
+		if (lane->marked - lane->alarm_from >= lane->alarm_bytes)
+			return true;
+	return false;
+}
+
+/* Whatever was read before this call from this position on is intact. */
+static u64 first_intact(const struct lanes *lanes, const struct lane *lane)
+{
+	u64 claimed;
+
+	/* [CLAIM] */
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	claimed = __atomic_load_n(&lanes->device->status[lane->cpu].lanes[lane->id].claimed,
+				  __ATOMIC_RELAXED);
+	return claimed > lane->size ? claimed - lane->size : 0;
+}
+
+static const struct pwr_block_record *block_at(const struct lane *lane, u64 position)
+{
+	return (const void *)(lane->data + position % lane->size);
+}
+
+/*
+ * The last block that opened by time_ns, however long ago, or else the oldest that is safe from
+ * the writer for a while. The lane must have a record.
+ */
+static u64 find_block(const struct lanes *lanes, const struct lane *lane, u64 time_ns)
+{
+	u64 oldest = first_intact(lanes, lane), position = (lane->marked - 1) & BLOCK_MASK;
+
+	if (oldest)
+		oldest += lane->size / 16;
+	while (position > oldest && block_at(lane, position)->time_ns > time_ns)
+		position -= PWR_BLOCK_BYTES;
+	return position;
+}
+
+void lanes_scan(const struct lanes *lanes, u64 from_ns, block_visitor visit, void *context)
+{
+	const struct lane *lane;
+
+	for_each_lane(lane, lanes)
+	{
+		if (lane->id != PWR_LANE_MAIN || !lane->marked)
+			continue;
+		for (u64 at = find_block(lanes, lane, from_ns); at < lane->marked;
+		     at += PWR_BLOCK_BYTES)
+			visit(context, lane->cpu, (const u64 *)block_at(lane, at),
+			      MIN(lane->marked - at, PWR_BLOCK_BYTES) / sizeof(u64));
+	}
+}
+
+u64 lanes_seek(struct lanes *lanes, u64 time_ns)
+{
+	struct lane *lane;
+
+	for_each_lane(lane, lanes)
+	{
+		u64 position = lane->marked ? find_block(lanes, lane, time_ns) : 0;
+
+		if (position)
+			time_ns = MAX(time_ns, block_at(lane, position)->time_ns);
+	}
+	for_each_lane(lane, lanes)
+	{
+		lane->first = lane->marked ? find_block(lanes, lane, time_ns) : 0;
+		lane->written = lane->first;
+		lane->lost_before = lane->marked ? block_at(lane, lane->first)->lost : lane->lost;
+		lane->lost_before = MIN(lane->lost_before, lane->lost);
+	}
+	return time_ns;
+}
+
+bool lanes_ran_before(const struct lanes *lanes, u32 cpu)
+{
+	return lanes->lanes[cpu * EVENT_LANES + PWR_LANE_MAIN].first;
+}
+
+static void copy_lane(const struct lanes *lanes, struct lane *lane, u64 end, u8 *scratch,
+		      struct writer *writer)
+{
+	while (lane->written < end) {
+		const u64 from = lane->written, offset = from % lane->size;
+		const u64 size = MIN(MIN(end - from, lane->size - offset), COPY_BYTES);
+		u64 intact;
+
+		memcpy(scratch, lane->data + offset, size);
+		intact = MAX(first_intact(lanes, lane), from);
+		if (intact < from + size) {
+			writer_ring(writer, lane->cpu, lane->id, intact, scratch + (intact - from),
+				    from + size - intact);
+			writer_flush(writer);
+		}
+		if (intact > from)
+			writer_note(
+				writer,
+				"The ring of CPU %u was overwritten before it was saved; a larger --buffer prevents that.",
+				lane->cpu);
+		lane->written = MAX(from + size, intact);
+	}
+}
+
+void lanes_copy(struct lanes *lanes, enum lanes_part part, struct writer *writer)
+{
+	g_autofree u8 *scratch = g_malloc(COPY_BYTES);
+	struct lane *lane;
+
+	for_each_lane(lane, lanes)
+	{
+		u64 end = lane->marked;
+
+		if (part == LANES_OLDER_HALF)
+			end -= MIN(end, lane->size / 2);
+		copy_lane(lanes, lane, part == LANES_ALL ? end : end & BLOCK_MASK, scratch, writer);
+	}
+}
+
+bool lanes_went_round_twice(const struct lanes *lanes)
+{
+	const struct lane *lane;
+
+	for_each_lane(lane, lanes)
+		if (lane->marked - lane->first >= 2 * lane->size)
+			return true;
+	return false;
 }

@@ -21,4 +21,34 @@ void lanes_rewind(struct lanes *lanes);
 /* Of struct lane_loss, as of the last mark; to be freed. */
 GArray *lanes_losses(const struct lanes *lanes);
 
+/* The rest is for PWR_CONFIG_OVERWRITE, and goes as far as the last mark. */
+
+/*
+ * Has the module wake the reader when a lane takes twice what it did in elapsed_ns, the time since
+ * the last call, or a quarter of its size.
+ */
+void lanes_set_alarms(struct lanes *lanes, u64 elapsed_ns);
+bool lanes_alarm_rang(const struct lanes *lanes);
+
+/* The words are in the mapping, where the module may overwrite them at any time. */
+typedef void (*block_visitor)(void *context, u32 cpu, const u64 *words, size_t count);
+/* Visits each main lane's blocks in order, from the one that has from_ns. */
+void lanes_scan(const struct lanes *lanes, u64 from_ns, block_visitor visit, void *context);
+
+/* Starts a result at time_ns, or as soon after as every lane remembers. Returns that time. */
+u64 lanes_seek(struct lanes *lanes, u64 time_ns);
+/* Whether the CPU has records from before that result's. */
+bool lanes_ran_before(const struct lanes *lanes, u32 cpu);
+/* Whether that result has grown to twice the size of some lane. */
+bool lanes_went_round_twice(const struct lanes *lanes);
+
+enum lanes_part {
+	LANES_OLDER_HALF, /* what could be overwritten soon after the next alarm */
+	LANES_WHOLE_BLOCKS,
+	LANES_ALL, /* for a result's last copy */
+};
+
+/* Writes that part, but for what it wrote before and what the module overwrote meanwhile. */
+void lanes_copy(struct lanes *lanes, enum lanes_part part, struct writer *writer);
+
 #endif

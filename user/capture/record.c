@@ -31,7 +31,7 @@ struct run {
 	bool is_over;
 };
 
-int record_signal_fd(int extra, GError **error)
+int record_signals_fd(const int *extra, GError **error)
 {
 	sigset_t signals;
 	int fd;
@@ -40,7 +40,8 @@ int record_signal_fd(int extra, GError **error)
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGHUP);
-	sigaddset(&signals, extra);
+	for (; *extra; extra++)
+		sigaddset(&signals, *extra);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (fd < 0)
@@ -48,26 +49,32 @@ int record_signal_fd(int extra, GError **error)
 	return fd;
 }
 
-static bool start_command(struct run *run, GError **error)
+int record_signal_fd(int extra, GError **error)
 {
-	char **command = run->recording->command;
+	return record_signals_fd((const int[]){ extra, 0 }, error);
+}
+
+pid_t record_spawn(char **command, GError **error)
+{
 	posix_spawnattr_t attributes;
 	sigset_t none, ignored;
+	pid_t child;
 
 	sigemptyset(&none);
 	sigemptyset(&ignored);
 	sigaddset(&ignored, SIGXFSZ);
+	sigaddset(&ignored, SIGPIPE);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigmask(&attributes, &none);
 	posix_spawnattr_setsigdefault(&attributes, &ignored);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-	errno = posix_spawnp(&run->child, command[0], NULL, &attributes, command, environ);
+	errno = posix_spawnp(&child, command[0], NULL, &attributes, command, environ);
 	if (errno) {
-		run->child = 0;
+		child = 0;
 		fail_errno(error, "cannot run the command '%s'", command[0]);
 	}
 	posix_spawnattr_destroy(&attributes);
-	return run->child;
+	return child;
 }
 
 static void reap_command(struct run *run)
@@ -155,7 +162,8 @@ static bool write_raw(struct run *run, struct draft *raw, const char *raw_path, 
 		writer_fact(run->writer, "command", "%s", line);
 		/* The command must not inherit our one CPU. */
 		waiter_leave_cpu(capture->context.waiter);
-		if (!start_command(run, error))
+		run->child = record_spawn(recording->command, error);
+		if (!run->child)
 			return false;
 		waiter_stay_on_cpu(capture->context.waiter);
 	}

@@ -3,6 +3,8 @@
 #ifndef PWR_CAPTURE_RECORD_H
 #define PWR_CAPTURE_RECORD_H
 
+#include <sys/types.h>
+
 #include "base/settings.h"
 
 struct recording {
@@ -19,5 +21,10 @@ bool record(const struct recording *recording, GPtrArray *warnings, GError **err
 
 /* A non-blocking signalfd for those signals and extra, which it blocks; or -1. */
 int record_signal_fd(int extra, GError **error);
+/* The same for several, ending in 0. */
+int record_signals_fd(const int *extra, GError **error);
+
+/* Starts a command with no shell, and none of the reader's signal settings. 0 on failure. */
+pid_t record_spawn(char **command, GError **error);
 
 #endif

@@ -32,11 +32,19 @@ static struct user_snapshot *read_snapshot(const struct pwr_site_record *record)
 	return snapshot;
 }
 
+/* Weeks of thread names must not be interned for good, so each is freed with its site. */
+struct named_site {
+	struct site site;
+	char comm[PWR_COMM_LEN + 1];
+};
+
 static struct site *read_site(const struct pwr_site_record *record, u64 time_ns)
 {
-	g_autofree char *comm = g_strndup(record->task.comm, sizeof(record->task.comm));
-	struct site *site = site_new(record->id);
+	struct named_site *named = g_new0(struct named_site, 1);
+	struct site *site = &named->site;
 
+	memcpy(named->comm, record->task.comm, PWR_COMM_LEN);
+	site->id = record->id;
 	site->kind = record->kind;
 	site->flags = record->flags;
 	site->time_ns = time_ns;
@@ -44,7 +52,7 @@ static struct site *read_site(const struct pwr_site_record *record, u64 time_ns)
 	site->slack_ns = record->slack_ns;
 	site->pid = record->task.pid;
 	site->tid = record->task.tid;
-	site->comm = g_intern_string(comm);
+	site->comm = named->comm;
 	site->syscall = syscall_name(record);
 	site_frames_set(&site->kernel, record->kernel, record->nr_kernel,
 			record->nr_kernel_checked);

@@ -6,7 +6,10 @@
 #include "capture/device.h"
 #include "trace/site.h"
 
-/* Consumes the new sites of every CPU. times_ns, by CPU and at first zero, is its own state. */
+/*
+ * Consumes the new sites of every CPU, whose comm is not interned. times_ns, by CPU and at first
+ * zero, is its own state.
+ */
 void site_reader_drain(struct device *device, u64 *times_ns, GPtrArray *sites);
 
 #endif
