@@ -170,6 +170,9 @@ static char *describe_place(const struct location *location)
 {
 	g_autofree char *file = NULL;
 
+	/* No call returns to its function's second byte: an import did not know the offset. */
+	if (!location->file && location->offset == 1)
+		return g_strdup(location->function);
 	if (!location->file)
 		return g_strdup_printf("%s+0x%llx", location->function, location->offset);
 	file = g_path_get_basename(location->file);

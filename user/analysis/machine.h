@@ -42,6 +42,7 @@ struct cpu {
 
 	struct known_thread *running; /* NULL if not known */
 	s64 running_since_ns;
+	bool awaits_switch; /* so its thread's time does not count yet */
 	bool busy; /* as last told to the passes */
 
 	struct context contexts[MAX_NESTING];
@@ -65,6 +66,7 @@ struct machine {
 	u32 nr_cpus;
 	bool suspended;
 	bool has_switches;
+	bool counts_from_switch; /* as other readers of ftrace do, where no switch began a run */
 };
 
 /* contexts.c: interrupts, softirqs, timer callbacks and wakings. */

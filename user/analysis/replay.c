@@ -22,7 +22,8 @@ static inline const struct thread *responsible_thread(const struct cpu *cpu)
 static inline const struct thread *working_thread(const struct machine *machine,
 						  const struct cpu *cpu)
 {
-	if (!cpu->running || !cpu->running->thread.tid || !is_running_normally(machine, cpu))
+	if (!cpu->running || !cpu->running->thread.tid || cpu->awaits_switch ||
+	    !is_running_normally(machine, cpu))
 		return NULL;
 	return &cpu->running->thread;
 }
@@ -173,6 +174,17 @@ static void on_waking(struct machine *machine, struct cpu *cpu, struct known_thr
 	set_runnable(machine, known, true, now);
 }
 
+static inline void on_waking_event(struct machine *machine, struct cpu *cpu,
+				   const struct event *event, s64 now)
+{
+	struct known_thread *woken = names_thread(machine->names, event->id);
+
+	on_waking(machine, cpu, woken, now);
+	/* An interrupt that the trace does not show is not the doing of the thread under it. */
+	if (event->flags & EVENT_WAKING_IN_INTERRUPT && !cpu->depth)
+		woken->waker = (struct origin){ .kind = ORIGIN_NONE };
+}
+
 static void on_switch(struct machine *machine, struct cpu *cpu, const struct event *event, s64 now)
 {
 	const u32 tid = event->id;
@@ -187,6 +199,7 @@ static void on_switch(struct machine *machine, struct cpu *cpu, const struct eve
 	set_runnable(machine, next, true, now);
 	next->is_woken = false;
 	cpu->running = next;
+	cpu->awaits_switch = false;
 	if (was_idle)
 		cpu->tick.stopped = false;
 	/* Only a softirq thread can be switched out in the middle of a callback, and come back. */
@@ -218,9 +231,9 @@ static void on_task(struct machine *machine, struct cpu *cpu, const struct event
 		return;
 	on_waking(machine, cpu, known, now);
 	if (cpu->running && reader)
-		known->thread.in_command =
-			cpu->running->thread.in_command ||
-			(cpu->running->thread.pid == reader && known->thread.pid != reader);
+		known->thread.in_command = cpu->running->thread.in_command ||
+					   (cpu->running->thread.pid == reader &&
+					    known->thread.pid != reader);
 }
 
 static void end_loss(struct machine *machine, struct cpu *cpu, s64 now)
@@ -287,6 +300,7 @@ static void on_lost(struct machine *machine, struct cpu *cpu, const struct event
 	set_runnable(machine, cpu->running, false, now);
 	cpu->state = STATE_UNKNOWN;
 	cpu->running = NULL;
+	cpu->awaits_switch = machine->counts_from_switch;
 	cpu->depth = 0;
 	begin_all(machine, cpu, now);
 }
@@ -379,7 +393,7 @@ static inline void handle(struct machine *machine, const struct event *event, s6
 		on_switch(machine, cpu, event, now);
 		break;
 	case EV_WAKING:
-		on_waking(machine, cpu, names_thread(machine->names, event->id), now);
+		on_waking_event(machine, cpu, event, now);
 		break;
 	case EV_WAKE_POLLING:
 		on_wake_polling(machine, cpu, event->id);
@@ -440,6 +454,7 @@ static void machine_init(struct machine *machine, struct analysis *analysis)
 		.cpus = g_new0(struct cpu, header->nr_cpus),
 		.nr_cpus = header->nr_cpus,
 		.has_switches = analysis_has(analysis, TRACE_HAS_SWITCH),
+		.counts_from_switch = result_fact(analysis->result, "imported_events"),
 	};
 	delivery_init(&machine->delivery, analysis);
 	for (u32 id = 0; id < header->nr_cpus; id++) {
@@ -448,6 +463,7 @@ static void machine_init(struct machine *machine, struct analysis *analysis)
 		cpu->id = id;
 		cpu->info = &header->cpus[id];
 		cpu->state = STATE_UNKNOWN;
+		cpu->awaits_switch = machine->counts_from_switch;
 		cpu->offline = !cpu->info->online;
 		cpu->lost_since_ns = G_MININT64;
 		/* Events from before the start establish the state at the start. */

@@ -33,8 +33,9 @@ static const struct command import_command = {
 	.order = 50,
 	.usage = "TRACE [options]",
 	.help = "Turn another tool's trace or counts into a result. It reads tracefs and 'trace-cmd report' text, trace.dat, systrace HTML, 'atrace -z' and 'perf stat' output, also gzipped; TRACE may be - for standard input.",
-	.examples = "  pwrread import trace.dat -o board.pwr\n"
-		    "  adb exec-out atrace -z -t 10 sched idle irq | pwrread import - -o phone.pwr\n",
+	.examples =
+		"  pwrread import trace.dat -o board.pwr\n"
+		"  adb exec-out atrace -z -t 10 sched idle irq | pwrread import - -o phone.pwr\n",
 	.option_groups = { "import" },
 	.min_arguments = 1,
 	.max_arguments = 1,

@@ -41,6 +41,12 @@ struct encoder *encoder_new(struct writer *writer)
 	return encoder;
 }
 
+void encoder_free(struct encoder *encoder)
+{
+	g_ptr_array_unref(encoder->lanes);
+	g_free(encoder);
+}
+
 static void forget_state(struct lane *lane)
 {
 	lane->idle_state = PWR_CPU_UNKNOWN;
@@ -281,6 +287,5 @@ void encoder_finish(struct encoder *encoder, u64 end_ns)
 			losses[nr_losses++] = (struct lane_loss){ cpu, PWR_LANE_MAIN, lane->lost };
 	}
 	writer_end(encoder->writer, end_ns, losses, nr_losses);
-	g_ptr_array_unref(encoder->lanes);
-	g_free(encoder);
+	encoder_free(encoder);
 }
