@@ -11,7 +11,7 @@
 #define TEXT_ROWS 100
 
 static const struct option_spec table_options[] = {
-	{ "table", "format", 0, "FORMAT", "text, json or csv (text)" },
+	{ "table", "format", 0, "FORMAT", "text, json, csv or, for report and diff, html (text)" },
 	{ "table", "sort", 0, "COLUMN", "sort by this column" },
 	{ "table", "limit", 0, "N", "the most rows, or 0 for all (100 in text, else all)" },
 	{ "table", "output", 'o', "OUT", "write to this file, not to standard output" },
@@ -93,7 +93,7 @@ void output_free(struct output *output)
 
 bool table_style_parse(struct table_style *style, const struct settings *settings, GError **error)
 {
-	static const char *const names[] = { "text", "json", "csv" };
+	static const char *const names[] = { "text", "json", "csv", "html" };
 	const char *format = settings_get(settings, "format");
 	size_t index = 0;
 	double limit;
@@ -102,7 +102,7 @@ bool table_style_parse(struct table_style *style, const struct settings *setting
 	       g_ascii_strcasecmp(format, names[index]) != 0)
 		index++;
 	if (index == G_N_ELEMENTS(names))
-		return fail(error, "unknown format '%s'; the formats are text, json and csv",
+		return fail(error, "unknown format '%s'; the formats are text, json, csv and html",
 			    format);
 	style->format = index;
 	style->sort_by = settings_get(settings, "sort");
@@ -115,6 +115,8 @@ bool table_style_parse(struct table_style *style, const struct settings *setting
 
 bool output_table(struct table *table, const struct table_style *style, FILE *out, GError **error)
 {
+	if (style->format == FORMAT_HTML)
+		return fail(error, "only report and diff write html; use text, json or csv here");
 	if (style->sort_by) {
 		int column = table_sort_column(table, style->sort_by, error);
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "cli/output.h"
+#include "report/html.h"
 #include "report/view.h"
 
 static const struct option_spec report_options[] = {
@@ -58,8 +59,11 @@ static bool print_view(const struct view *view, struct analysis *analysis,
 		       const struct table_style *style, FILE *out, GError **error)
 {
 	const char *group_by = settings_get(analysis->settings, "group-by");
-	g_autoptr(table_t) table = view_prepare(view, analysis, group_by, error);
+	g_autoptr(table_t) table = NULL;
 
+	if (style->format == FORMAT_HTML)
+		return html_report(analysis, out, error);
+	table = view_prepare(view, analysis, group_by, error);
 	if (!table || (style->sort_by && table_sort_column(table, style->sort_by, error) < 0) ||
 	    !analysis_run(analysis, error))
 		return false;
@@ -104,7 +108,8 @@ static const struct command report_command = {
 	.examples = "  pwrread report --view timers\n"
 		    "  pwrread report --view wakeups --group-by reason,object,stack\n"
 		    "  pwrread report --view hotspots --object epoll_wait --from 2 --to 5\n"
-		    "  pwrread report board.pwr --sysroot rootfs/ --view idle --format json\n",
+		    "  pwrread report board.pwr --sysroot rootfs/ --view idle --format json\n"
+		    "  pwrread report --format html -o report.html\n",
 	.option_groups = { "view", "table", "symbols", "filter", "analysis" },
 	.max_arguments = 1,
 	.lists_views = true,

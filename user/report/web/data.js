@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+// Reads what html_data.c wrote.
+
+/**
+ * @typedef {string | number | null} Value
+ * @typedef {Record<string, Value>} Fields
+ * @typedef {[number, number]} Range From and to, in ns.
+ *
+ * @typedef {object} Column
+ * @property {string} name
+ * @property {string} type text, stack, id, count, ns, real, percent or bool
+ * @property {string} role key, sum, max, ratio or share
+ * @property {string} description
+ * @property {string | null} [shareOf]
+ * @property {boolean} [optional]
+ * @property {boolean} [scope]
+ *
+ * @typedef {object} Row
+ * @property {Fields} cells A ratio is still its dividend here.
+ * @property {Record<string, number>} [divisors]
+ * @property {Set<string>} [lowerBounds]
+ *
+ * @typedef {object} Table
+ * @property {string} name
+ * @property {string} help
+ * @property {string | null} sortBy
+ * @property {Column[]} columns
+ * @property {Row[]} rows
+ * @property {string[]} notes
+ * @property {string} [caveat] How far the page's filters apply to it.
+ *
+ * @typedef {object} Track See html_tracks.h.
+ * @property {string} kind
+ * @property {number | null} cpu
+ * @property {Fields | null} cause
+ * @property {Fields | null} thread By its last name.
+ * @property {Fields | null} seenAs The thread as a filter sees it.
+ * @property {Record<string, any>} fields
+ * @property {number[]} entries Five numbers each: see tracks.js.
+ *
+ * @typedef {object} Storm
+ * @property {string[]} lines
+ * @property {number} startNs
+ * @property {number} endNs
+ * @property {number | null} cpu
+ * @property {string} reason
+ * @property {string} object
+ * @property {string | null} owner
+ *
+ * @typedef {object} Listing A function's source and assembly.
+ * @property {string} function
+ * @property {string} module
+ * @property {string} text
+ *
+ * @typedef {object} Result
+ * @property {string} path
+ * @property {string} headline
+ * @property {[string, string][]} options The filters that the page was made with.
+ * @property {Range[]} windows
+ * @property {{cpu: number, core: Value, package: Value}[]} cpus
+ * @property {boolean} lostEvents
+ * @property {boolean} lostSamples
+ * @property {number} bucketNs
+ * @property {number} factLimit
+ * @property {boolean} crowded
+ * @property {Table[]} tables
+ * @property {Storm[]} storms
+ * @property {Track[]} tracks
+ * @property {Listing[]} [listings]
+ *
+ * @typedef {object} Comparison
+ * @property {string[]} verdict
+ * @property {Table[]} tables Of differences.
+ *
+ * @typedef {object} Data
+ * @property {Result[]} results One, or the base and the new.
+ * @property {Comparison} [comparison]
+ * @property {{view: string, keys: string[] | null, sort: string | null}} start
+ */
+import { unpackEntries } from "page/tracks.js";
+
+/** Replaces every string, which is an index, by its text.
+ * @param {any} value @param {string[]} strings */
+function resolveStrings(value, strings) {
+	for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+		const member = value[key];
+
+		if (typeof member === "string") value[key] = strings[Number(member)];
+		else if (member && typeof member === "object" && key !== "entries")
+			resolveStrings(member, strings);
+	}
+}
+
+/** @param {any[]} cells @param {Column[]} columns @returns {Row} */
+function readRow(cells, columns) {
+	/** @type {Row} */
+	const row = { cells: {} };
+
+	columns.forEach(({ name, role }, index) => {
+		const cell = cells[index];
+
+		row.cells[name] = Array.isArray(cell) ? cell[0] : cell;
+		if (!Array.isArray(cell)) return;
+		if (cell[1]) (row.lowerBounds ??= new Set()).add(name);
+		if (role === "ratio") (row.divisors ??= {})[name] = cell[2];
+	});
+	return row;
+}
+
+/** @param {any[]} tables */
+function readTables(tables) {
+	for (const table of tables)
+		table.rows = table.rows.map((/** @type {any[]} */ row) => readRow(row, table.columns));
+}
+
+/** @param {string} base64 @returns {Promise<Data>} */
+export async function readData(base64) {
+	const binary = atob(base64);
+	const bytes = new Uint8Array(binary.length);
+
+	for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+	const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+	const { strings, ...data } = await new Response(json).json();
+
+	resolveStrings(data, strings);
+	readTables(data.comparison?.tables ?? []);
+	for (const result of data.results) {
+		readTables(result.tables);
+		for (const track of result.tracks) {
+			track.cause = result.causes[track.cause] ?? null;
+			track.thread = result.threads[track.thread] ?? null;
+			track.entries = unpackEntries(track.entries);
+		}
+	}
+	return data;
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+// What the timeline's colours and keys mean, and how exact it is.
+/** @import {Side} from "page/state.js" */
+import { element } from "page/dom.js";
+import { commandFor, snap } from "page/filter.js";
+import { formatCount, formatDuration } from "page/format.js";
+import { deepestOf, stateColour, statesOf } from "page/lanes.js";
+
+/** By kind of track: a name and a colour. */
+const KINDS = [
+	["wakeup", "wake-ups", "--mark"],
+	["sample", "samples", "--sample"],
+	["marker", "markers", "--marker"],
+	["frame", "frames", "--frame"],
+];
+
+export const KEYS =
+	"Drag across the lanes to select, and drag a name to move its lane. On a lane: ← → move the " +
+	"cursor, with Shift they select; Enter zooms to the selection and F filters in; + − 0 zoom; " +
+	"A D pan; ↑ ↓ change lane, with Alt they move it. Ctrl and the wheel zoom too.";
+
+/** @param {string} name @param {string} colour */
+function entry(name, colour) {
+	const style = `background: ${colour.startsWith("--") ? `var(${colour})` : colour}`;
+
+	return element("li", {}, element("i", { style }), name);
+}
+
+/** @param {Side} side */
+export function legend({ result: { tracks } }) {
+	const deepest = deepestOf(tracks);
+	const states = statesOf(tracks).reverse();
+	const kinds = new Set(tracks.map(({ kind }) => kind));
+
+	return element(
+		"ul",
+		{ class: "legend", "aria-label": "Legend" },
+		states.map(([track]) => entry(track.fields.state, stateColour(track, deepest))),
+		KINDS.map(([kind, name, colour]) => kinds.has(kind) && entry(name, colour)),
+	);
+}
+
+/** @param {Side} side */
+export function bucketNotice({ result, filter, zoom }) {
+	if (!result.bucketNs) return [];
+	const range = snap(result, zoom);
+
+	return [
+		`This result has more than ${formatCount(result.factLimit)} facts, so the page shows buckets of ` +
+			`${formatDuration(result.bucketNs)}. For the detail, zoom in and make a page of that time: `,
+		element(
+			"code",
+			{},
+			commandFor(result, { ...filter, range }, "--format html -o detail.html"),
+		),
+	];
+}
