@@ -178,7 +178,7 @@ void writer_ring(struct writer *writer, u32 cpu, u32 lane, u64 position, const v
 			.position = position,
 		};
 
-		add_chunk(writer, header, at, part, !writer->compress);
+		add_chunk(writer, header, at, part, writer->write != write_vectors);
 		at += part;
 		position += part;
 		size -= part;
