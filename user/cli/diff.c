@@ -3,6 +3,7 @@
 #include "cli/report.h"
 #include "report/diff_text.h"
 #include "report/gate.h"
+#include "report/html.h"
 #include "report/summary.h"
 
 static const struct option_spec diff_options[] = {
@@ -49,6 +50,8 @@ static bool print_comparison(struct comparison *comparison, const struct view *v
 
 	if (view == &summary_view && group_by)
 		return fail(error, "--group-by needs a --view other than the summary");
+	if (style->format == FORMAT_HTML)
+		return html_diff(comparison, out, error);
 	if (view == &summary_view && style->format == FORMAT_TEXT && !style->sort_by)
 		return diff_print_summary(comparison, out, error);
 	pair = comparison_add(comparison, view, group_by, error);
