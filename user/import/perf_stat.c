@@ -7,6 +7,7 @@
 #include "trace/formula_values.h"
 
 #define MAX_LINE_BYTES 4096
+#define TOP_LINES 20
 #define MAX_SECONDS 1e9
 /* A line weighs this much, times its interval in milliseconds, in an event's running share. */
 #define LINE_WEIGHT 10000
@@ -387,15 +388,17 @@ static bool import_counts(struct import_source *source, struct writer *writer, G
 	return writer_ok(writer, error);
 }
 
-/* An excerpt has no heading, so its events must look like events. */
-static bool is_telling(const struct stat_line *line)
+/* Weaker signs count only near the top: a trace or a page has all kinds of lines. */
+static bool is_telling(const struct stat_line *line, const char *text, bool is_near_top)
 {
+	if (line->kind == STAT_MALFORMED)
+		return is_near_top && g_regex_match_simple("^[\\d\"][^,;]*(,,|;;)", text, 0, 0);
 	if (line->kind != STAT_COUNT)
 		return line->kind == STAT_HEADING || line->kind == STAT_ELAPSED;
 	return line->form == STAT_JSON || line->percent >= 0 ||
-	       g_regex_match_simple(
-		       "^(cycles|instructions|slots|[a-z]\\w*[._-]\\w[\\w.-]*)(:\\w+)?$",
-		       line->text, G_REGEX_CASELESS, 0);
+	       (is_near_top &&
+		g_regex_match_simple("^(cycles|instructions|slots|[a-z]\\w*[._/-]\\w\\S*)(:\\w+)?$",
+				     line->text, G_REGEX_CASELESS, 0));
 }
 
 static bool recognises(const struct import_source *source)
@@ -408,7 +411,7 @@ static bool recognises(const struct import_source *source)
 		if (strlen(*text) > MAX_LINE_BYTES)
 			continue;
 		stat_line_parse(syntax, *text, &line);
-		if (is_telling(&line))
+		if (is_telling(&line, *text, text - lines < TOP_LINES))
 			return true;
 	}
 	return false;

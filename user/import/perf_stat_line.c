@@ -207,6 +207,16 @@ static void parse_json(struct stat_syntax *syntax, const char *text, struct stat
 		line->kind = STAT_MALFORMED;
 }
 
+/* Whether a name has swallowed a field that made no sense. */
+static bool runs_on(const char *event, const char *separator)
+{
+	const char *opening = strchr(event, '/');
+	const char *closing = opening ? strchr(opening + 1, '/') : NULL;
+	const char *first = strstr(event, separator);
+
+	return closing ? (first && first < opening) || strstr(closing, separator) : first != NULL;
+}
+
 static bool parse_separated(const struct stat_syntax *syntax, const char *text,
 			    struct stat_line *line)
 {
@@ -224,8 +234,7 @@ static bool parse_separated(const struct stat_syntax *syntax, const char *text,
 	line->cgroup = interned_field(found, "cgroup");
 	line->percent = share ? decimal(share) : -1;
 	set_count(syntax, line, count);
-	if (!share && !strchr(line->text, '/') && *separator != ':' &&
-	    (line->cgroup || strstr(line->text, separator)))
+	if ((!share && line->cgroup) || (*separator != ':' && runs_on(line->text, separator)))
 		line->kind = STAT_MALFORMED;
 	return true;
 }
@@ -309,12 +318,14 @@ static void parse_text(const struct stat_syntax *syntax, const char *text, struc
 		return;
 	}
 	body = parse_prefix(syntax, text, line);
-	if (*body == '#') {
+	if (*body == '#' || *body == '(') {
 		line->kind = g_str_has_prefix(body, "# started on") ? STAT_STARTED : STAT_METRIC;
 		take_share(syntax, body, line);
 	} else if (parse_separated(syntax, body, line) || parse_plain(syntax, body, line)) {
 		return;
-	} else if (g_ascii_isdigit(*body) || *body == '<') {
+	} else if (g_ascii_isdigit(*body) && (strstr(body, " (+") || strstr(body, " (-"))) {
+		line->kind = STAT_OTHER; /* a run's time, from --table */
+	} else if (g_ascii_isdigit(*body) || g_str_has_prefix(body, "<not")) {
 		line->kind = STAT_MALFORMED;
 		line->form = strpbrk(body, ";|") || strstr(body, ",,") ? STAT_SEPARATED :
 									 STAT_PLAIN;

@@ -42,7 +42,8 @@ static char *plain_term(const char *term)
 
 static char *plain_terms(const char *list)
 {
-	g_auto(GStrv) terms = g_strsplit(list, ",", -1);
+	/* A spreadsheet takes the unquoted commas for separators, and may write others. */
+	g_auto(GStrv) terms = g_strsplit_set(list, ",; \t", -1);
 	g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(g_free);
 
 	for (char **term = terms; *term; term++) {

@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Importing `perf stat` output, in each of its spellings.
+
+# expect_counts 'EVENT=COUNT@SHARE ...' LINE...
+expect_counts() {
+	printf '%b\n' "${@:2}" >stat.txt
+	pwrread import stat.txt -o stat.pwr 2>/dev/null || fail "refused: ${*:2}"
+	expect_eq "$(view stat.pwr counts |
+		jq -r '[.rows[] | "\(.event)=\(.count)@\(.running_percent)"] | join(" ")')" "$1" "${*:2}"
+}
+
+HEADING=" Performance counter stats for 'sleep 1':"
+
+test_counts_in_every_locale() {
+	for count in 1234567 1,234,567 1.234.567 12,34,567 '1 234 567' "1'234'567" \
+		'1\xe2\x80\xaf234\xe2\x80\xaf567' '1\xe2\x80\x99234\xe2\x80\x99567' '1\xa0234\xa0567'; do
+		expect_counts 'cycles:u=1234567@19.97' "   $count      cycles:u   #  1,2 GHz  (19,97%)"
+	done
+	for count in 1234.50 1,234.50 1.234,50 '1 234,50' 1234,500000; do
+		expect_counts 'task-clock=1234.5@100 cs=1234@100' "$HEADING" \
+			"  $count msec task-clock  # 0,9 CPUs utilized" '  1.234      cs'
+	done
+}
+
+test_plain_output_among_other_text() {
+	expect_counts 'instructions=3000@83.33 cycles=6000@50 branches=null@null r3c=null@null' \
+		'5.677689 GB/sec' '12 files_done' "$HEADING" '' \
+		'  3,000      instructions  #  0.50  insn per cycle' \
+		'                           #  0.10  stalled cycles per insn  ( +-  0.14% )  (83.33%)' \
+		'  6,000      cycles        ( +-  1.00% )  (50.00%)' \
+		'  <not counted>      branches   (0.00%)' '  <not supported>      r3c' \
+		'             TopdownL1     #  45.8 %  tma_backend_bound' \
+		'  # Table of individual measurements:' '  1,0345 (+0,0133) ###' \
+		'  1,0212 +- 0,0133 seconds time elapsed  ( +- 1,30% )' '  0.004290000 seconds user'
+	expect_eq "$(metric stat.pwr duration_ns)" 1021200000
+	expect_eq "$(metric stat.pwr cpi)" 2
+}
+
+test_separated_output() {
+	local event=cpu/INT_MISC.RECOVERY_CYCLES,cmask=1,edge/u
+
+	for s in ',' ';' '\t' '|' ':' ' ' ', '; do
+		expect_counts "task-clock=1.42@100 $event=47@49.98 cycles:u=null@null" \
+			'# started on Mon Jan  1 00:00:00 2024' '' \
+			"1.42${s}msec${s}task-clock${s}1418180${s}100.00${s}0.137${s}CPUs utilized" \
+			"47$s$s$event${s}1.04%${s}1121246${s}49.98$s$s" "$s$s$s$s${s}0.5${s}stalled" \
+			"<not counted>$s${s}cycles:u${s}0${s}0.00$s$s"
+	done
+	expect_counts "task-clock=1.42@100 $event=47@49.98" \
+		'1,42,msec,task-clock,2,60%,1418180,100,00,0,137,CPUs utilized' \
+		"47,,$event,1121246,49,98,41,918,K/sec"
+	expect_counts 'cycles=47@50' '47,,cycles,/user.slice,1121246,50.00,,'
+}
+
+test_json_output_even_with_decimal_commas() {
+	expect_counts 'page-faults=46@49.98 cycles=null@null' \
+		'{"counter-value" : "46,000000", "unit" : "", "event" : "page-faults", "event-runtime" : 2253737, "pcnt-running" : 49,98, "metric-value" : 19,739066, "metric-unit" : "K/sec"}' \
+		'{"metric-value" : 0.5, "metric-unit" : "stalled"}' \
+		'{"counter-value" : "<not supported>", "unit" : "", "event" : "cycles", "pcnt-running" : 100.00, '
+}
+
+test_intervals_and_places_add_up_but_not_their_summary() {
+	expect_counts 'cycles=1111@100' '#  time CPU  counts unit events' \
+		'  1.000000001 CPU0   1 000      cycles' '  1.000000001 CPU1   100      cycles' \
+		'  2.000000000 CPU0   10      cycles' '  2.000000000 CPU1   1      cycles' \
+		"$HEADING" 'CPU0  1 010      cycles' 'CPU1  101      cycles'
+	expect_eq "$(metric stat.pwr duration_ns)" 2000000000
+	expect_eq "$(view stat.pwr counts --cpu 1 | jq '.rows[0].count')" 101
+	expect_eq "$(view stat.pwr counts --from 1 | jq -c '.rows')" '[]'
+	expect_counts 'cycles=1300@100' "$HEADING" 'S0-D0-C0  2  1 100      cycles' 'S0-D0-C1  2  200      cycles'
+	expect_counts 'cycles=30@100' '  1.000000000,S0,2,10,,cycles,5,100.00,,' \
+		'  2.000000000,S0,2,20,,cycles,5,100.00,,' '  summary,S0,2,30,,cycles,10,100.00,,'
+	expect_counts 'cycles=30@100' "$HEADING" ' Web Content-12  10      cycles' ' 7z-13  20      cycles'
+	expect_counts 'cycles=3@100' '{"cpu" : "0", "counter-value" : "1.000000", "event" : "cycles"}' \
+		'{"cpu" : "1", "counter-value" : "2.000000", "event" : "cycles"}'
+}
+
+test_copies_of_an_event_are_never_added() {
+	expect_counts 'cycles=10@40 cycles=20@60' ' 10      cycles  (40.00%)' ' 20      cycles  (60.00%)'
+	expect_eq "$(view stat.pwr counts --group-by event | jq '.rows[0].count')" 10
+}
+
+test_what_cannot_be_read_is_refused_with_its_line() {
+	printf '%s\n' "$HEADING" ' 10      cycles' ' 1,23,4      instructions' >stat.txt
+	expect_error "stat.txt:3: cannot read '1,23,4" pwrread import stat.txt
+	printf '%s\n' '2.1E+11,,cycles,5,100.00,,' '5,,instructions,5,100.00,,' >stat.txt
+	expect_error "stat.txt:1: cannot read '2.1E" pwrread import stat.txt
+	printf '%s\n' '5,,cycles,5,100.00,,' '5,,cpu/event=1,edge/,n/a,50.00,,' >stat.txt
+	expect_error "stat.txt:2: cannot read" pwrread import stat.txt
+	printf '%s\n' '2.1E+11,,cycles,5,100.00,,' >stat.txt
+	expect_error "stat.txt:1: cannot read '2.1E" pwrread import stat.txt
+	printf '%s\n' "$HEADING" ' 10      cycles' "$HEADING" ' 10      cycles' >stat.txt
+	expect_error 'stat.txt:3: a second run' pwrread import stat.txt
+	printf '%s\n' "$HEADING" 'retiring  frontend bound' ' 25.5%  24.3%' >stat.txt
+	expect_error 'without --metric-only' pwrread import stat.txt
+	[ ! -e pwrtrace.pwr ] || fail "a refused import left a result"
+}

@@ -1,0 +1,186 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The topdown view and formula files, on imported counts.
+
+SAMPLES=$ROOT/tests/cli/perf-stat
+export XDG_CONFIG_HOME=$PWD/config
+MINE=$XDG_CONFIG_HOME/pwrtrace/formulas
+mkdir -p "$MINE"
+
+# analyse FILE [OPTION...]: leaves the view in view.json.
+analyse() {
+	pwrread import "$@" -o counts.pwr 2>/dev/null
+	view counts.pwr topdown >view.json
+}
+
+# expect_percent METRIC=PERCENT...: to one decimal, or null.
+expect_percent() {
+	local percent
+
+	for pair; do
+		percent=$(jq -r --arg name "${pair%=*}" '.rows[] | select(.metric == $name).percent' view.json)
+		[ "$percent" = null ] || percent=$(LC_ALL=C printf %.1f "$percent")
+		expect_eq "$percent" "${pair#*=}" "${pair%=*}"
+	done
+}
+
+expect_note() {
+	jq -r '.notes[]' view.json >notes
+	expect_match notes "$1"
+}
+
+# counts EVENT=COUNT...: writes counts.txt.
+counts() {
+	for pair; do
+		printf '%18s      %s\n' "${pair##*=}" "${pair%=*}"
+	done | cat <(echo " Performance counter stats for 'x':") - >counts.txt
+}
+
+test_published_runs_match_to_the_printed_digit() {
+	analyse "$SAMPLES/icelake-level1.txt" --cpu-model icelake
+	expect_percent retiring=25.5 backend_bound=44.3 frontend_bound=24.3 bad_speculation=6.0
+	analyse "$SAMPLES/icelake-backend.txt" --cpu-model icelake
+	expect_percent core_bound=24.9 memory_bound=17.5 frontend_bound=null
+	expect_note 'frontend_bound, bad_speculation: INT_MISC.UOP_DROPPING is missing'
+	analyse "$SAMPLES/icelake-core.txt" --cpu-model icelake
+	expect_percent ports_utilization=31.2 divider=0.1 core_bound=null
+	expect_json view.json 'all(.rows[]; .flagged != true)'
+	analyse "$SAMPLES/icelake-ports.txt" --cpu-model icelake
+	expect_percent ports_utilized_3m=22.9 ports_utilized_2=12.5 ports_utilized_1=12.5 \
+		ports_utilized_0=14.1
+	analyse "$SAMPLES/skylake-smt.txt" --cpu-model skylake
+	expect_percent retiring=14.2 frontend_bound=41.1 backend_bound=36.2 bad_speculation=8.4
+	analyse "$SAMPLES/zen4.txt" --cpu-model zen4
+	expect_percent bad_speculation=2.0 retiring=81.0 smt_contention=0.0 frontend_bound=2.1 \
+		backend_bound=14.9
+}
+
+test_a_repeated_event_comes_from_the_group_of_the_metric() {
+	analyse "$SAMPLES/icelake-ports.txt"
+	jq -r '.rows[].formula' view.json >formulas
+	expect_match formulas '= 3282823 / 14324185$'
+	expect_match formulas '= 1823495 / 14599955$'
+	expect_match formulas '= 1819926 / 14591940$'
+	expect_note 'counts are scaled'
+	analyse "$SAMPLES/zen4.txt"
+	jq -r '.rows[].formula' view.json >formulas
+	expect_match formulas '= 5543991665 / \(6 \* 44116420605\)$'
+	expect_match formulas '= 39403115284 / \(6 \* 44117209499\)$'
+}
+
+test_a_flagged_parent_with_no_flagged_child_is_explained() {
+	analyse "$SAMPLES/ports-flagged.txt"
+	expect_percent ports_utilization=24.4 ports_utilized_0=2.2 ports_utilized_1=15.2 \
+		ports_utilized_2=10.9 ports_utilized_3m=1.1
+	expect_json view.json '[.rows[] | select(.flagged).metric] ==
+		["backend_bound", "core_bound", "ports_utilization"]'
+	expect_note 'ports_utilization is flagged at 24.4%.*no plain sum.*ports_utilized_1 contributes most.*chain'
+	run pwrread report counts.pwr --view topdown
+	expect_stdout 'ports_utilization +24.4% of cycles +FLAGGED'
+}
+
+test_skylake_tells_smt_from_the_events() {
+	counts cycles=1000 IDQ_UOPS_NOT_DELIVERED.CORE=600 INT_MISC.RECOVERY_CYCLES=50 \
+		UOPS_ISSUED.ANY=1200 UOPS_RETIRED.RETIRE_SLOTS=1000
+	analyse counts.txt --cpu-model skylake
+	expect_percent frontend_bound=15.0 bad_speculation=10.0 retiring=25.0 backend_bound=50.0
+	counts cycles=1000 IDQ_UOPS_NOT_DELIVERED.CORE=600 CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE=5 \
+		CPU_CLK_UNHALTED.REF_XCLK=10
+	analyse counts.txt --cpu-model skylake
+	expect_percent frontend_bound=20.0
+	counts cycles=1000 IDQ_UOPS_NOT_DELIVERED.CORE=600 'CPU_CLK_UNHALTED.THREAD_ANY=<not counted>'
+	analyse counts.txt --cpu-model skylake
+	expect_percent frontend_bound=null
+	expect_note 'THREAD_ANY was not counted'
+}
+
+test_icelake_does_without_its_topdown_events() {
+	counts slots=1000 IDQ_UOPS_NOT_DELIVERED.CORE=210 INT_MISC.UOP_DROPPING=10 \
+		UOPS_RETIRED.SLOTS=300 TOPDOWN.BACKEND_BOUND_SLOTS=400 INT_MISC.CLEARS_COUNT=4
+	analyse counts.txt
+	expect_percent frontend_bound=20.0 retiring=30.0 backend_bound=42.0 bad_speculation=8.0
+}
+
+test_neoverse_has_defaults_and_says_so() {
+	local events=(cpu_cycles=1000 stall_slot=4000 stall_slot_frontend=2000
+		stall_slot_backend=2000 op_spec=2000 op_retired=1800)
+
+	counts "${events[@]}"
+	analyse counts.txt --cpu-model neoverse-n2
+	expect_percent frontend_bound=20.0 backend_bound=40.0 retiring=36.0 bad_speculation=4.0
+	expect_note 'BR_MIS_PRED is missing, so the default of 0'
+	expect_note 'cpu_revision is unknown.*r0p2'
+	counts "${events[@]}" br_mis_pred=10
+	analyse counts.txt --cpu-model neoverse-n2 --cpu-revision r0p3
+	expect_percent frontend_bound=39.0 backend_bound=37.0 retiring=18.0 bad_speculation=6.0
+	expect_json view.json 'all(.notes[]; test("default") | not)'
+}
+
+test_a_zero_divisor_gives_null_and_the_reason() {
+	counts ls_not_halted_cyc=0 ex_ret_ops=5
+	analyse counts.txt --cpu-model zen4
+	expect_percent retiring=null
+	expect_note 'retiring: the divisor 6 \* clocks is zero'
+}
+
+test_kinds_of_core_and_privilege_levels_never_mix() {
+	counts cpu_atom/cycles/=10 cpu_core/cycles/=1000 cpu_core/ARITH.DIVIDER_ACTIVE/=100
+	analyse counts.txt --cpu-model icelake
+	expect_percent divider=10.0
+	expect_note 'cpu_atom/cycles/, are left out'
+	counts cycles:k=10 cycles:u=1000 cpu/cmask=0x1,umask=9,event=20/u=100
+	analyse counts.txt --cpu-model icelake
+	expect_percent divider=10.0
+	counts cycles=1000 cpu/ARITH.DIVIDER_ACTIVE,cmask=2/=100
+	analyse counts.txt --cpu-model icelake
+	expect_percent divider=null
+}
+
+test_an_ambiguous_or_unknown_model_says_what_to_do() {
+	counts cycles=1000 ARITH.DIVIDER_ACTIVE=100
+	analyse counts.txt
+	expect_note 'fit icelake and skylake alike'
+	view counts.pwr topdown --cpu-model Skylake >view.json
+	expect_percent divider=10.0
+	expect_error "icelake, neoverse-n2, skylake, zen4.*write $MINE/zen9.ini" \
+		pwrread import counts.txt --cpu-model zen9
+}
+
+test_a_users_file_extends_a_model_and_travels_with_the_result() {
+	printf '%s\r\n' '[Model]' 'extends = zen4' '[terms]' 'slots = 8 * clocks  # wider' \
+		'[metric retiring]' 'Threshold = 50%' '[metric per_cycle]' 'parent = retiring' \
+		'formula = -(1 - 2) * ops_retired' '  / clocks' 'unit = ops a cycle' >"$MINE/wide.ini"
+	counts cycles=1000 ex_ret_ops=6000
+	pwrread import counts.txt --cpu-model wide -o counts.pwr
+	rm "$MINE/wide.ini"
+	view counts.pwr topdown >view.json
+	expect_percent retiring=75.0
+	expect_json view.json '[.rows[] | select(.flagged or .value) | [.metric, .value]] ==
+		[["retiring", null], ["per_cycle", 6]]'
+}
+
+test_faults_in_a_formula_file_give_file_and_line() {
+	counts cycles=1000
+	while IFS='|' read -r text message; do
+		printf '%b' "[events]\ncycles =\n[metric a]\n$text\n" >"$MINE/bad.ini"
+		expect_error "$MINE/bad.ini:$message" pwrread import counts.txt --cpu-model bad
+	done <<-'END'
+		formula = cycles +|4: syntax error
+		formula = max(cycles)|4: syntax error
+		formula = (cycles|4: syntax error
+		formula = cycles 2|4: syntax error
+		formula cycles|4: syntax error
+		\nformula = cylces|5: unknown name 'cylces'
+		formula = b\n[terms]\nb = 2 * a|4: a cycle of formulas: a -> b -> a
+		formula = 1\nparent = a|5: the parents of 'a' form a cycle
+		formula = 1\nparent = b|5: unknown name 'b'
+		formula = 1\nthreshold = 1,5|5: syntax error
+		formula = 1\ntreshold = 5|5: unknown key
+		formula = 1\n[metric A]|5: 'A' is already defined
+		formula = 1\n[model]\nextends = zen4|6: 'extends' must come once
+		threshold = 1|3: 'a' has no formula
+	END
+	printf '[model]\nextends = bad\n' >"$MINE/bad.ini"
+	expect_error 'bad.ini:2: a cycle' pwrread import counts.txt --cpu-model bad
+}
