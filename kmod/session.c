@@ -14,8 +14,8 @@
  * last, so that their totals cover no more than the capture.
  */
 static const struct pwr_source *const sources[] = {
-	&pwr_sched_source, &pwr_irq_source,   &pwr_idle_source,
-	&pwr_pmu_source,   &pwr_power_source, &pwr_timers_source,
+	&pwr_sched_source, &pwr_irq_source,    &pwr_idle_source,   &pwr_pmu_source,
+	&pwr_power_source, &pwr_marker_source, &pwr_timers_source,
 };
 
 static int check_config(const struct pwr_config *config)

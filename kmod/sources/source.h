@@ -21,5 +21,6 @@ extern const struct pwr_source pwr_sched_source;
 extern const struct pwr_source pwr_timers_source;
 extern const struct pwr_source pwr_power_source;
 extern const struct pwr_source pwr_pmu_source;
+extern const struct pwr_source pwr_marker_source;
 
 #endif
