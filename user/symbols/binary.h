@@ -62,6 +62,8 @@ const struct function *binary_function(struct binary *binary, u64 address);
 const GSList *binary_functions_named(struct binary *binary, const char *symbol);
 /* Where the function around address starts, going by .eh_frame; else address. */
 u64 binary_function_start(struct binary *binary, u64 address);
+/* Where it ends, going by its symbol or .eh_frame; else where a stub would. */
+u64 binary_function_end(struct binary *binary, u64 address);
 
 /* plt.c: the symbol that the stub at address jumps to, or NULL. */
 const char *binary_plt_target(struct binary *binary, u64 address, u64 *stub_start);

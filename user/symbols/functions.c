@@ -5,6 +5,8 @@
 #include "symbols/binary.h"
 #include "symbols/names.h"
 
+#define STUB_BYTES 16
+
 /* libdwfl picks among .symtab, the debug file, MiniDebugInfo and .dynsym. */
 static void load_functions(struct binary *binary)
 {
@@ -131,12 +133,28 @@ static void load_frame_spans(struct binary *binary)
 	spans_sort(binary->frame_spans);
 }
 
-u64 binary_function_start(struct binary *binary, u64 address)
+static const struct span *frame_span(struct binary *binary, u64 address)
 {
-	const struct span *span;
-
 	if (!binary->frame_spans)
 		load_frame_spans(binary);
-	span = spans_find(binary->frame_spans, address, NULL);
+	return spans_find(binary->frame_spans, address, NULL);
+}
+
+u64 binary_function_start(struct binary *binary, u64 address)
+{
+	const struct span *span = frame_span(binary, address);
+
 	return span ? span->start : address;
+}
+
+u64 binary_function_end(struct binary *binary, u64 address)
+{
+	const struct function *function = binary_function(binary, address);
+	const struct span *span;
+	u64 stub;
+
+	if (function)
+		return function->span.end;
+	span = binary_plt_target(binary, address, &stub) ? NULL : frame_span(binary, address);
+	return span ? span->end : (address | (STUB_BYTES - 1)) + 1;
 }

@@ -6,7 +6,6 @@
 #include "symbols/jit.h"
 #include "symbols/names.h"
 
-#define UNKNOWN_PATH "[unknown]"
 /* Each takes up to three descriptors, of the 1,024 that a process usually gets. */
 #define MAX_OPEN_BINARIES 160
 
@@ -213,6 +212,13 @@ static void consult_jit_map(struct images *images, struct image *image, struct p
 		jit_name(image->jit_map, place);
 }
 
+void image_queue(struct image *image, struct place *place)
+{
+	if (!place->queued && strcmp(image->path, UNKNOWN_PATH))
+		g_ptr_array_add(image->unsaved, place);
+	place->queued = true;
+}
+
 const struct location *image_locate(struct images *images, struct image *image, u64 key,
 				    bool is_return)
 {
@@ -234,9 +240,28 @@ const struct location *image_locate(struct images *images, struct image *image, 
 		consult_jit_map(images, image, place);
 	else
 		consult_binary(images, image, place);
-	if (strcmp(image->path, UNKNOWN_PATH))
-		g_ptr_array_add(image->unsaved, place);
+	image_queue(image, place);
 	return &place->location;
+}
+
+struct binary *image_code(struct images *images, const struct location *location,
+			  struct span *function, GError **error)
+{
+	struct image *image = (struct image *)location->image;
+	struct binary *binary;
+
+	if (!strcmp(image->path, JIT_PATH)) {
+		fail(error, "its code was made at run time, and no file holds it");
+		return NULL;
+	}
+	binary = image_binary(images, image);
+	if (!binary || !place_of(location)->has_address) {
+		fail(error, "%s: %s", image->path, image->why_absent ?: location->why_unnamed);
+		return NULL;
+	}
+	function->start = location->image_address - location->offset;
+	function->end = binary_function_end(binary, location->image_address);
+	return binary;
 }
 
 static bool parse_places(struct images *images, struct image *image, struct cursor *entries)
@@ -284,7 +309,10 @@ static void save_image(struct image *image, GByteArray *chunk, struct writer *wr
 
 	places_sort(image->unsaved);
 	for (guint i = 0; i < image->unsaved->len; i++) {
-		place_encode(image->unsaved->pdata[i], entry);
+		struct place *place = image->unsaved->pdata[i];
+
+		place->queued = false;
+		place_encode(place, entry);
 		put_entry(places, entry);
 		if (places->len < SYMBOL_CHUNK_BYTES && i + 1 < image->unsaved->len)
 			continue;

@@ -7,6 +7,8 @@
 #include "symbols/maps.h"
 #include "symbols/place.h"
 
+#define UNKNOWN_PATH "[unknown]"
+
 struct image {
 	const char *path; /* interned, as are the next two */
 	const char *identity;
@@ -44,8 +46,13 @@ struct image *images_of_nothing(struct images *images, const char *why);
 
 /* NULL if it is not on this machine. It may be closed by a later call for another image. */
 struct binary *image_binary(struct images *images, struct image *image);
+/* Has the next save write this place. */
+void image_queue(struct image *image, struct place *place);
 /* key is a file offset, or without a file an address. */
 const struct location *image_locate(struct images *images, struct image *image, u64 key,
 				    bool is_return);
+/* See symbols_code(). */
+struct binary *image_code(struct images *images, const struct location *location,
+			  struct span *function, GError **error);
 
 #endif

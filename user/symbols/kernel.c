@@ -327,6 +327,25 @@ const struct location *kernel_locate(struct kernel *kernel, u64 key, u64 time_ns
 	return &name->place.location;
 }
 
+struct binary *kernel_code(struct kernel *kernel, const struct location *location,
+			   struct span *function, GError **error)
+{
+	const struct kernel_name *name = (const void *)place_of(location);
+	struct binary *binary = binary_of(kernel, location->module);
+	const struct function *found = binary && name->symbol ? function_of(binary, name) : NULL;
+
+	if (found) {
+		*function = found->span;
+		return binary;
+	}
+	if (binary)
+		fail(error, "its file has no one function of that name");
+	else
+		fail(error, "the %s%s that ran was not found; put it under --sysroot, uncompressed",
+		     in_module(name) ? location->module : "vmlinux", in_module(name) ? ".ko" : "");
+	return NULL;
+}
+
 void kernel_save(struct kernel *kernel, struct writer *writer)
 {
 	g_autoptr(GByteArray) chunk = g_byte_array_new();

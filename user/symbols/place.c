@@ -77,6 +77,12 @@ void place_encode(const struct place *place, GByteArray *out)
 	put_uint(out, nr_inlined);
 	for (u32 i = 0; i < nr_inlined; i++)
 		put_text(out, location->inlined[i]);
+	if (place->rule.kind == FRAME_UNKNOWN)
+		return;
+	put_uint(out, place->rule.kind);
+	put_int(out, place->rule.cfa_offset);
+	put_int(out, place->rule.return_offset);
+	put_int(out, place->rule.fp_offset);
 }
 
 static const char *get_optional_string(struct cursor *in)
@@ -109,6 +115,12 @@ void place_decode(struct place *place, struct cursor *in)
 	for (u64 i = 0; i < nr_inlined; i++)
 		inlined[i] = get_string(in);
 	location->inlined = inlined;
+	if (!cursor_left(in))
+		return;
+	place->rule.kind = get_bounded(in, FRAME_RECORD);
+	place->rule.cfa_offset = (s32)get_int(in);
+	place->rule.return_offset = (s32)get_int(in);
+	place->rule.fp_offset = (s32)get_int(in);
 }
 
 void flush_chunk(struct writer *writer, u32 type, GByteArray *chunk)

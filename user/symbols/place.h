@@ -16,6 +16,20 @@
 #define MAX_SYMBOL_ENTRIES (1U << 22)
 #define PLACE_MAX_INLINED 64U
 
+/* How to find the caller from one place. The numbers are part of the file format. */
+struct frame_rule {
+	enum {
+		FRAME_UNKNOWN = 0, /* not looked up, or without the binary */
+		FRAME_END = 1,
+		FRAME_FROM_SP = 2,
+		FRAME_FROM_FP = 3,
+		FRAME_RECORD = 4, /* JIT code: only the frame pointer is known to be kept */
+	} kind;
+	s32 cfa_offset; /* from that register to the canonical frame address */
+	s32 return_offset; /* from there; 0 for the link register */
+	s32 fp_offset; /* likewise; 0 if the register still has the caller's value */
+};
+
 struct place {
 	struct location location; /* owns the array .inlined */
 	u64 key; /* the address or file offset; for a return address, that of the byte before */
@@ -23,7 +37,15 @@ struct place {
 	bool has_address; /* location.image_address is known */
 	bool had_lines; /* debug information was consulted, so no binary can add anything */
 	bool settled; /* it was looked up, and stays as it is */
+	bool queued; /* to be saved */
+	struct frame_rule rule;
 };
+
+/* Every location is the first member of a place. */
+static inline struct place *place_of(const struct location *location)
+{
+	return (struct place *)location;
+}
 
 /* Hashes places by key and is_return. */
 GHashTable *place_table_new(GDestroyNotify free_place);

@@ -2,6 +2,7 @@
 #include "symbols/symbols.h"
 
 #include "symbols/kernel.h"
+#include "symbols/sample_stack.h"
 #include "symbols/unwind.h"
 
 #define RECENT_BITS 14
@@ -123,6 +124,31 @@ const struct location *symbols_user(struct symbols *symbols, u32 pid, u64 addres
 		look_up(symbols, recent, time_ns);
 	}
 	return recent->location;
+}
+
+u32 symbols_sample(struct symbols *symbols, const struct event *event,
+		   const struct location *stack[SAMPLE_MAX_DEPTH])
+{
+	const struct event_sample *sample = &event->sample;
+	const u64 *user = sample->frames + sample->nr_kernel;
+	u32 depth = 0;
+
+	for (; depth < MIN(sample->nr_kernel, PWR_SAMPLE_MAX_FRAMES); depth++)
+		stack[depth] = symbols_kernel(symbols, sample->frames[depth], event->time_ns,
+					      depth > 0);
+	if (event->flags & PWR_SAMPLE_USER_WORDS)
+		return depth + sample_stack_unwind(symbols, &symbols->images, symbols->arch, event,
+						   stack + depth, SAMPLE_MAX_DEPTH - depth);
+	for (u32 i = 0; i < sample->nr_user && depth < SAMPLE_MAX_DEPTH; i++)
+		stack[depth++] = symbols_user(symbols, event->pid, user[i], event->time_ns, i > 0);
+	return depth;
+}
+
+struct binary *symbols_code(struct symbols *symbols, const struct location *location,
+			    struct span *function, GError **error)
+{
+	return location->in_kernel ? kernel_code(&symbols->kernel, location, function, error) :
+				     image_code(&symbols->images, location, function, error);
 }
 
 void symbols_unwind(struct symbols *symbols, struct site *site)

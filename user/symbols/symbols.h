@@ -6,10 +6,13 @@
 #ifndef PWR_SYMBOLS_SYMBOLS_H
 #define PWR_SYMBOLS_SYMBOLS_H
 
+#include "trace/event.h"
 #include "trace/result.h"
 #include "trace/writer.h"
 
+struct binary;
 struct image;
+struct span;
 
 /* Strings are interned. Equal places give the same location, which lives as long as symbols. */
 struct location {
@@ -59,6 +62,16 @@ const struct location *symbols_kernel(struct symbols *symbols, u64 address, u64 
 				      bool is_return);
 const struct location *symbols_user(struct symbols *symbols, u32 pid, u64 address, u64 time_ns,
 				    bool is_return);
+
+#define SAMPLE_MAX_DEPTH 256
+
+/* Where a sample fell, then its callers, kernel before user. Returns how many: at least one. */
+u32 symbols_sample(struct symbols *symbols, const struct event *event,
+		   const struct location *stack[SAMPLE_MAX_DEPTH]);
+
+/* The file with the code where a sample fell, and the function's range in it. Use it at once. */
+struct binary *symbols_code(struct symbols *symbols, const struct location *location,
+			    struct span *function, GError **error);
 
 /* Fills in site->user from site->snapshot, which it frees. Does nothing without a snapshot. */
 void symbols_unwind(struct symbols *symbols, struct site *site);
