@@ -2,6 +2,7 @@
 /* The fields of each event that the analysis has a use for. */
 #include "import/ftrace_parse.h"
 
+#define MAX_THREAD_BYTES 64 /* "COMM:TID [PRIO] STATE" */
 #define KERNEL_TIMER_DEFERRABLE 0x80000
 #define KERNEL_SUSPEND_TO_IDLE 1
 
@@ -165,7 +166,8 @@ static bool read_compact_thread(char *start, char *end, char *comm, u32 *tid)
 
 static bool read_compact_switch(char *fields, struct ftrace_record *record)
 {
-	for (char *arrow = strstr(fields, " ==> "); arrow; arrow = strstr(arrow + 1, " ==> ")) {
+	for (char *arrow = strstr(fields, " ==> "); arrow && arrow - fields < MAX_THREAD_BYTES;
+	     arrow = strstr(arrow + 1, " ==> ")) {
 		char *state = memrchr(fields, ' ', arrow - fields);
 
 		if (!state || !read_compact_thread(fields, state, record->comm, &record->tid))

@@ -72,7 +72,8 @@ static bool take_time(struct rest *rest, u64 *time_ns, bool *in_seconds)
 
 static enum ftrace_context context_of(const char *flags, const char *end)
 {
-	if (end - flags < 3)
+	/* Perfetto's converter writes dots whatever the context was. */
+	if (!strncmp(flags, "....", 4))
 		return FT_CONTEXT_UNKNOWN;
 	/* PREEMPT_RT kernels put a column for lazy preemption first. */
 	for (const char *at = flags + 2; at < MIN(end, flags + 4); at++) {
@@ -111,11 +112,10 @@ static bool take_cpu_and_flags(struct rest *rest, struct ftrace_record *record)
 	return take_char(rest, '[');
 }
 
-/* systrace puts <TID> where the kernel says <...>. */
+/* The kernel's <...>, systrace's <TID> and Perfetto's <unknown>. */
 static bool is_placeholder(const struct rest *comm)
 {
-	return comm->end - comm->start > 2 && *comm->start == '<' && comm->end[-1] == '>' &&
-	       (comm->start[1] == '.' || is_digit(comm->start[1]));
+	return comm->end - comm->start > 2 && *comm->start == '<' && comm->end[-1] == '>';
 }
 
 static bool take_thread(struct rest *rest, struct ftrace_record *record)

@@ -30,7 +30,7 @@ static bool convert(struct import_source *source, int fd, struct writer *writer,
 {
 	g_autoptr(unwrapper_t) unwrapper = unwrapper_new(source, fd, writer);
 	g_autoptr(GError) refusal = NULL;
-	bool imported = run_importer(source, writer, &refusal);
+	bool imported = source->stream && run_importer(source, writer, &refusal);
 
 	/* A stream that failed explains whatever the importer made of it. */
 	if (!unwrapper_ok(unwrapper, error))

@@ -12,7 +12,8 @@
 enum part {
 	PART_OUTSIDE,
 	PART_ELEMENT,
-	PART_STRING,
+	PART_SCRIPT_STRING,
+	PART_JSON_STRING,
 };
 
 struct page {
@@ -30,8 +31,8 @@ static const struct opening {
 	enum part part;
 } openings[] = {
 	{ "class=\"trace-data\"", NULL, '>', PART_ELEMENT },
-	{ "var linuxPerfData", " =", '"', PART_STRING },
-	{ "\"systemTraceEvents\"", " :\t\r\n", '"', PART_STRING },
+	{ "var linuxPerfData", " =", '"', PART_SCRIPT_STRING },
+	{ "\"systemTraceEvents\"", " :\t\r\n", '"', PART_JSON_STRING },
 };
 
 /* Returns up to where something may start and still be seen whole; page->at at the end. */
@@ -122,6 +123,12 @@ static int unescape(struct page *page)
 	}
 }
 
+/* systrace left the quotes inside its string as they were. */
+static bool quote_ends_string(const struct page *page)
+{
+	return page->part == PART_JSON_STRING || strchr("\r\n<", page->at[strspn(page->at, " ;")]);
+}
+
 static size_t copy_string(struct page *page, const char *limit, char *out, size_t room)
 {
 	size_t made = 0;
@@ -131,9 +138,7 @@ static size_t copy_string(struct page *page, const char *limit, char *out, size_
 		char utf8[6];
 		int code;
 
-		/* systrace left the quotes inside its string as they were. */
-		if (c == '"' &&
-		    (!*page->at || strchr(";,}", page->at[strspn(page->at, " \r\n")]))) {
+		if (c == '"' && quote_ends_string(page)) {
 			page->part = PART_OUTSIDE;
 			out[made++] = '\n';
 			break;

@@ -174,7 +174,7 @@ static int print_record(struct tracecmd_input *input, struct tep_record *record,
 	add_number(line, " [", (u32)record->cpu, 10, 1);
 	g_string_append(line, flags & FLAG_HARDIRQ ? "] ..h." :
 			      flags & FLAG_SOFTIRQ ? "] ..s." :
-						     "] ....");
+						     "] ...0");
 	add_number(line, " ", record->ts / NSEC_PER_SEC, 10, 1);
 	add_number(line, ".", record->ts % NSEC_PER_SEC, 10, 9);
 	g_string_append(line, ": ");

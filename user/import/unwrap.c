@@ -177,7 +177,7 @@ static struct layer *push(struct unwrapper *unwrapper,
 	layer->below = unwrapper->top;
 	layer->decode = decode;
 	if (decode == inflate_some && inflateInit2(&layer->zlib, GZIP_OR_ZLIB) != Z_OK)
-		g_error("zlib has no memory");
+		fail(&unwrapper->error, "no memory to inflate %s", unwrapper->name);
 	unwrapper->top = layer;
 	unwrapper->nr_layers++;
 	return layer;
@@ -255,8 +255,8 @@ struct unwrapper *unwrapper_new(struct import_source *source, int fd, struct wri
 	source->fd = at_start && unwrapper->nr_layers == 1 ? fd : -1;
 	unwrapper->stream = fopencookie(unwrapper, "r",
 					(cookie_io_functions_t){ .read = read_stream });
-	if (!unwrapper->stream)
-		g_error("no memory for a stream");
+	if (!unwrapper->stream && !unwrapper->error)
+		fail_errno(&unwrapper->error, "cannot read %s", source->name);
 	source->stream = unwrapper->stream;
 	return unwrapper;
 }
@@ -270,7 +270,7 @@ bool unwrapper_ok(const struct unwrapper *unwrapper, GError **error)
 
 void unwrapper_free(struct unwrapper *unwrapper)
 {
-	fclose(unwrapper->stream);
+	g_clear_pointer(&unwrapper->stream, fclose);
 	while (unwrapper->top) {
 		struct layer *layer = unwrapper->top;
 
