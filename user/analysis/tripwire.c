@@ -329,8 +329,10 @@ static u64 last_loud_ns(const struct tripwire *tripwire, enum standing standing)
 	u64 loud_ns = 0;
 
 	for_each_group(group, iter, tripwire)
+	{
 		if (group->standing == standing)
 			loud_ns = MAX(loud_ns, group->loud_ns);
+	}
 	return loud_ns;
 }
 

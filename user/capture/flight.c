@@ -240,7 +240,7 @@ void flight_drop_snapshot(struct flight *flight)
 	close(flight->fd);
 }
 
-struct result *flight_describe(struct flight *flight, GError **error)
+struct result *flight_describe(struct flight *flight, u64 from_ns, GError **error)
 {
 	static const char name[] = "a description in memory";
 	struct result *result = NULL;
@@ -250,8 +250,9 @@ struct result *flight_describe(struct flight *flight, GError **error)
 	if (fd < 0)
 		return NULL;
 	writer = writer_new(fd, name, false);
+	flight->capture->context.header.start_ns = from_ns;
 	capture_describe(flight->capture, writer);
-	writer_end(writer, flight->capture->drained_ns, NULL, 0);
+	writer_end(writer, flight->looked_ns, NULL, 0);
 	if (writer_ok(writer, error))
 		result = result_open_fd(fd, name, error);
 	writer_free(writer);

@@ -51,7 +51,7 @@ void flight_end_snapshot(struct flight *flight);
 bool flight_describe_snapshot(struct flight *flight, GError **error);
 void flight_drop_snapshot(struct flight *flight);
 
-/* A result without events, through which sites can be named. For a forked child too. */
-struct result *flight_describe(struct flight *flight, GError **error);
+/* What the collectors know from from_ns to the last look, as a result without events. Likewise. */
+struct result *flight_describe(struct flight *flight, u64 from_ns, GError **error);
 
 #endif

@@ -156,9 +156,12 @@ bool lanes_alarm_rang(const struct lanes *lanes)
 {
 	const struct lane *lane;
 
-	for_each_lane(lane, lanes)
+	for_each_lane(lane,
+		      lanes)
+	{
 		if (lane->marked - lane->alarm_from >= lane->alarm_bytes)
 			return true;
+	}
 	return false;
 }
 
@@ -279,7 +282,9 @@ bool lanes_went_round_twice(const struct lanes *lanes)
 	const struct lane *lane;
 
 	for_each_lane(lane, lanes)
+	{
 		if (lane->marked - lane->first >= 2 * lane->size)
 			return true;
+	}
 	return false;
 }

@@ -16,6 +16,7 @@
 #define CLOSE_LOOK_NS NSEC_PER_SEC
 #define AFTERMATH_NS (2 * NSEC_PER_SEC)
 #define MAX_SPAN_NS (120 * NSEC_PER_SEC)
+#define METRICS_PATIENCE_NS (20 * NSEC_PER_SEC)
 #define SAVING_SECONDS 300
 #define MAX_COMMANDS 4
 
@@ -91,7 +92,8 @@ static bool parse(struct watch *watch, GError **error)
 
 	if (metrics && (!*metrics || (g_file_test(metrics, G_FILE_TEST_EXISTS) &&
 				      !g_file_test(metrics, G_FILE_TEST_IS_REGULAR))))
-		return fail(error, "--metrics needs a regular file, such as pwrtrace.prom, not '%s'",
+		return fail(error,
+			    "--metrics needs a regular file, such as pwrtrace.prom, not '%s'",
 			    metrics);
 	if (command && !program)
 		return fail(error, "cannot find the command '%s', or it is not executable",
@@ -240,11 +242,13 @@ static void count_site(void *context, u32 id, const struct site *site,
 		exporter_count(watch->exporter, id, site, added);
 }
 
-/* Naming sites takes a while, in which a storm's snapshot could be overwritten. */
+/* An update takes a while, in which a snapshot could be overwritten, so it waits if it can. */
 static u64 metrics_due_ns(const struct watch *watch)
 {
-	if (!watch->exporter || watch->flight->writer || watch->saver.pid)
+	if (!watch->exporter)
 		return G_MAXINT64;
+	if (watch->flight->writer || watch->saver.pid)
+		return exporter_due_ns(watch->exporter) + METRICS_PATIENCE_NS;
 	return watch->has_news || watch->is_over ? 0 : exporter_due_ns(watch->exporter);
 }
 
@@ -381,9 +385,10 @@ static const struct command watch_command = {
 	.order = 70,
 	.usage = "--dir DIR [options] [-- COMMAND]",
 	.help = "Stay on, and save the seconds around each timer storm. SIGUSR1 saves the last seconds too. COMMAND runs after each save, with the file as its last argument.",
-	.examples = "  pwrread watch --dir /var/lib/pwrtrace\n"
-		    "  pwrread watch --dir storms --metrics /var/lib/prometheus/node-exporter/pwrtrace.prom\n"
-		    "  pwrread watch --dir storms -- ./upload\n",
+	.examples =
+		"  pwrread watch --dir /var/lib/pwrtrace\n"
+		"  pwrread watch --dir storms --metrics /var/lib/prometheus/node-exporter/pwrtrace.prom\n"
+		"  pwrread watch --dir storms -- ./upload\n",
 	.option_groups = { "watch", "capture", "analysis" },
 	.takes_command = true,
 	.run = run_watch,

@@ -38,8 +38,8 @@ bool child_start(struct child *child, child_job job, void *context, size_t answe
 
 bool child_reap(struct child *child, bool wait)
 {
-	if (child->pid && TEMP_FAILURE_RETRY(waitpid(child->pid, &child->status,
-						     wait ? 0 : WNOHANG)) != 0)
+	if (child->pid &&
+	    TEMP_FAILURE_RETRY(waitpid(child->pid, &child->status, wait ? 0 : WNOHANG)) != 0)
 		child->pid = 0;
 	return !child->pid;
 }

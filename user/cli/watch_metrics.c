@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "analysis/blame.h"
+#include "analysis/power.h"
 #include "capture/platform.h"
 #include "cli/command.h"
 #include "cli/watch.h"
@@ -19,7 +20,7 @@
 #define MAX_RANKED 128
 #define MAX_NAMES 1024
 #define MIN_LEVEL 0.002 /* of a storm: by default, once a second */
-#define NAMING_SECONDS 20
+#define INQUIRY_SECONDS 20
 
 struct exporter {
 	const char *path;
@@ -31,6 +32,7 @@ struct exporter {
 	u64 written_ns;
 	u64 wakeups; /* at that time */
 	u64 (*idle_ns)[PWR_MAX_IDLE_STATES]; /* by CPU, as last exported */
+	bool has_no_meters;
 	char *failure; /* the last one logged */
 };
 
@@ -46,10 +48,19 @@ struct ranked_site {
 	double level;
 };
 
-struct naming {
+struct inquiry {
 	struct flight *flight;
+	u64 from_ns;
 	const struct ranked_site *sites[MAX_RANKED];
 	u32 count;
+};
+
+struct findings {
+	struct culprit culprits[MAX_RANKED];
+	bool has_meters;
+	struct named_total joules[METRICS_DOMAINS];
+	struct named_total metered_seconds[METRICS_DOMAINS];
+	char failure[1024];
 };
 
 struct exporter *exporter_new(const char *path, struct flight *flight,
@@ -195,25 +206,53 @@ static GArray *rank_sites(const struct exporter *exporter)
 	return g_array_set_size(ranked, MIN(ranked->len, MAX_RANKED));
 }
 
-/* A child_job. It leaves the culprits empty if it fails. */
-static void name_sites(void *context, void *answer)
+static void measure_energy(const struct analysis *analysis, struct findings *findings)
 {
-	const struct naming *naming = context;
-	g_autoptr(result_t) result = flight_describe(naming->flight, NULL);
-	g_autoptr(symbols_t) symbols = result ? capture_open_symbols(naming->flight->capture,
-								     result, NULL) :
-						NULL;
-	struct culprit *culprits = answer;
+	const GArray *domains = power_domains(analysis);
 
-	if (!symbols)
+	findings->has_meters = domains->len;
+	for (guint i = 0; i < domains->len; i++) {
+		const struct power_domain *domain = &g_array_index(domains, struct power_domain, i);
+
+		for (guint j = 0; j < domain->spans->len; j++) {
+			const struct power_span *span = &g_array_index(domain->spans,
+								       struct power_span, j);
+			const double seconds = (double)(span->end_ns - span->start_ns) /
+					       NSEC_PER_SEC;
+
+			named_total_add(findings->joules, METRICS_DOMAINS, domain->meter.name,
+					span->watts * seconds);
+			named_total_add(findings->metered_seconds, METRICS_DOMAINS,
+					domain->meter.name, seconds);
+		}
+	}
+}
+
+/* A child_job, from a struct inquiry to a struct findings. */
+static void inquire(void *context, void *answer)
+{
+	const struct inquiry *inquiry = context;
+	struct flight *flight = inquiry->flight;
+	struct findings *findings = answer;
+	g_autoptr(GError) error = NULL;
+	g_autoptr(result_t) result = flight_describe(flight, inquiry->from_ns, &error);
+	g_autoptr(symbols_t) symbols =
+		result ? capture_open_symbols(flight->capture, result, &error) : NULL;
+	g_autoptr(analysis_t) analysis = symbols ? analysis_new(result, symbols, NULL, &error) :
+						   NULL;
+
+	if (!analysis || !analysis_need(analysis, &power_pass, &error)) {
+		g_strlcpy(findings->failure, error->message, sizeof(findings->failure));
 		return;
+	}
+	measure_energy(analysis, findings);
 	symbols_skip_lines(symbols);
-	for (u32 i = 0; i < naming->count; i++) {
+	for (u32 i = 0; i < inquiry->count; i++) {
 		struct timer_site timer = { 0 };
 		struct cause cause;
 
-		blame_site(result, symbols, naming->sites[i]->site, &timer, &cause, NULL);
-		culprit_set(&culprits[i], timer.kind, &cause);
+		blame_site(result, symbols, inquiry->sites[i]->site, &timer, &cause, NULL);
+		culprit_set(&findings->culprits[i], timer.kind, &cause);
 	}
 }
 
@@ -228,34 +267,34 @@ static const struct culprit *known_name(const struct exporter *exporter,
 		       NULL;
 }
 
-static bool learn_names(struct exporter *exporter, struct naming *naming, GError **error)
+static void take_findings(struct exporter *exporter, const struct inquiry *inquiry,
+			  const struct findings *findings)
 {
-	struct child child;
-	bool ok = child_start(&child, name_sites, naming, naming->count * sizeof(struct culprit),
-			      NAMING_SECONDS, error) &&
-		  child_reap(&child, true) && child_succeeded(&child, error);
-
-	for (u32 i = 0; ok && i < naming->count; i++) {
-		const struct ranked_site *ranked = naming->sites[i];
+	for (u32 i = 0; i < inquiry->count; i++) {
+		const struct ranked_site *ranked = inquiry->sites[i];
 		struct named_site named = { ranked->site ? ranked->site->time_ns : 0,
-					    ((const struct culprit *)child.answer)[i] };
+					    findings->culprits[i] };
 
-		ok = named.culprit.object[0] || fail(error, "the capture could not be described");
-		if (ok)
-			g_hash_table_insert(exporter->names, GUINT_TO_POINTER(ranked->id),
-					    g_memdup2(&named, sizeof(named)));
+		g_hash_table_insert(exporter->names, GUINT_TO_POINTER(ranked->id),
+				    g_memdup2(&named, sizeof(named)));
 	}
-	child_clear(&child);
-	return ok;
+	exporter->has_no_meters = !findings->has_meters;
 }
 
-/* Of struct site_rates. */
-static GArray *busiest_sites(struct exporter *exporter)
+static void add_totals(struct named_total *sums, const struct named_total *more)
 {
-	GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site_rates));
-	struct naming naming = { .flight = exporter->flight };
-	g_autoptr(GArray) ranked = rank_sites(exporter);
-	g_autoptr(GError) error = NULL;
+	for (u32 i = 0; i < METRICS_DOMAINS && more[i].name[0]; i++)
+		named_total_add(sums, METRICS_DOMAINS, more[i].name, more[i].value);
+}
+
+/* Names the sites that are new among those ranked, and adds the energy since the last update. */
+static bool consult_child(struct exporter *exporter, GArray *ranked, struct metrics *metrics,
+			  GError **error)
+{
+	struct inquiry inquiry = { exporter->flight, exporter->written_ns };
+	const struct findings *findings;
+	struct child child;
+	bool ok;
 
 	if (g_hash_table_size(exporter->names) > MAX_NAMES)
 		g_hash_table_remove_all(exporter->names);
@@ -264,10 +303,30 @@ static GArray *busiest_sites(struct exporter *exporter)
 
 		site->site = flight_site(exporter->flight, site->id);
 		if (!known_name(exporter, site))
-			naming.sites[naming.count++] = site;
+			inquiry.sites[inquiry.count++] = site;
 	}
-	if (naming.count && !learn_names(exporter, &naming, &error))
-		say("the metrics leave out new timer sites: %s", error->message);
+	if (inquiry.from_ns == exporter->flight->looked_ns ||
+	    (!inquiry.count && exporter->has_no_meters))
+		return true;
+
+	ok = child_start(&child, inquire, &inquiry, sizeof(*findings), INQUIRY_SECONDS, error) &&
+	     child_reap(&child, true) && child_succeeded(&child, error);
+	findings = child.answer;
+	ok = ok && (!findings->failure[0] || fail(error, "%s", findings->failure));
+	if (ok) {
+		take_findings(exporter, &inquiry, findings);
+		add_totals(metrics->joules, findings->joules);
+		add_totals(metrics->metered_seconds, findings->metered_seconds);
+	}
+	child_clear(&child);
+	return ok;
+}
+
+/* Of struct site_rates. */
+static GArray *named_rates(const struct exporter *exporter, GArray *ranked)
+{
+	GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site_rates));
+
 	for (guint i = 0; i < ranked->len; i++) {
 		struct ranked_site *site = &g_array_index(ranked, struct ranked_site, i);
 		const struct culprit *culprit = known_name(exporter, site);
@@ -305,12 +364,16 @@ static bool replace_file(const char *path, const char *text, GError **error)
 
 void exporter_write(struct exporter *exporter, struct metrics *metrics)
 {
+	g_autoptr(GArray) ranked = rank_sites(exporter);
 	g_autoptr(GArray) sites = NULL;
 	g_autoptr(GError) error = NULL;
 	g_autofree char *text = NULL;
 
 	read_machine(exporter, metrics);
-	sites = busiest_sites(exporter);
+	if (!consult_child(exporter, ranked, metrics, &error))
+		say("this update of the metrics lacks energy and new sites: %s", error->message);
+	g_clear_error(&error);
+	sites = named_rates(exporter, ranked);
 	text = metrics_text(metrics, (const void *)sites->data, sites->len, exporter->limits);
 	if (!replace_file(exporter->path, text, &error) &&
 	    g_strcmp0(exporter->failure, error->message) != 0)

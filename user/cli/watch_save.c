@@ -49,9 +49,8 @@ static bool judge(const struct save_request *request, struct save_answer *answer
 	g_autoptr(result_t) raw = result_open_fd(flight->fd, "the snapshot", error);
 	g_autoptr(symbols_t) symbols = raw ? capture_open_symbols(flight->capture, raw, error) :
 					     NULL;
-	g_autoptr(analysis_t) analysis = symbols ? analysis_new(raw, symbols, request->settings,
-								error) :
-						   NULL;
+	g_autoptr(analysis_t) analysis =
+		symbols ? analysis_new(raw, symbols, request->settings, error) : NULL;
 	const GArray *storms;
 
 	if (!analysis || !analysis_need(analysis, &storm_pass, error) ||
@@ -84,8 +83,8 @@ static bool save(const struct save_request *request, struct save_answer *answer,
 		return false;
 	writer = writer_new(fd, request->archive->directory, true);
 	if (capture_finish(flight->capture, flight->fd, "the snapshot", writer, error))
-		path = archive_publish(request->archive, fd,
-				       request->was_asked_for ? "signal" : "storm", end, error);
+		path = archive_publish(request->archive, fd, answer->nr_storms ? "storm" : "signal",
+				       end, error);
 	writer_free(writer);
 	close(fd);
 	if (path)

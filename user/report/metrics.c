@@ -220,6 +220,8 @@ char *metrics_text(const struct metrics *metrics, const struct site_rates *sites
 		     metrics->idle_seconds, METRICS_STATES);
 	print_totals(out, "energy_joules_total", "Measured energy. Domains may overlap.", "domain",
 		     metrics->joules, METRICS_DOMAINS);
+	print_totals(out, "energy_metered_seconds_total", "The time that those joules cover.",
+		     "domain", metrics->metered_seconds, METRICS_DOMAINS);
 	print_sites(out, top, "timer_expiries_per_second",
 		    "Expiries at the busiest timer sites, since the last update.",
 		    offsetof(struct site_rates, expiries));

@@ -47,8 +47,9 @@ struct metrics {
 	u64 lost_records;
 	u64 unmapped_timers;
 	u32 sites;
-	struct named_total idle_seconds[METRICS_STATES]; /* these two end at an empty name */
+	struct named_total idle_seconds[METRICS_STATES]; /* these end at an empty name */
 	struct named_total joules[METRICS_DOMAINS];
+	struct named_total metered_seconds[METRICS_DOMAINS];
 
 	bool storm_lasts;
 	u64 storms[NR_STORM_PATTERNS];

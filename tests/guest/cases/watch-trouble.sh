@@ -65,6 +65,7 @@ on_cpu1 culprit nanosleep 1000 1000 "$(printf '$(id)"\\\n\377}')" >/dev/null
 stop_reader
 cat /out/late.log
 expect_eq "$(wc -l </out/late.log)" 2 "lines in the log"
+# shellcheck disable=SC2016
 grep -F 'owner="$(id)\"\\\\x0a\\xff}"' /out/late.prom || fail "no such label: $(cat /out/late.prom)"
 view /out/late/*.pwr idle >idle.json
 expect_json idle.json '[.rows[] | select(.state == "offline").time_ns] | add // 0 | . == 0'

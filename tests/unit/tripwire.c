@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What trips the flight recorder, and how often. */
+#include "analysis/tripwire.h"
+
+#include <criterion/criterion.h>
+
+#define ORIGIN_NS (1000 * NSEC_PER_SEC)
+#define NR_SITES 17
+
+static struct tripwire *tripwire;
+static struct site sites[NR_SITES];
+static struct pwr_site_counts added[NR_SITES];
+static GArray *words;
+static bool has_scanned;
+
+static void start(void)
+{
+	static const char names[] = "abcdefghijklmnopq";
+
+	tripwire = tripwire_new(&(struct storm_limits){ 500, 10, 10, 500 }, 10 * NSEC_PER_SEC,
+				ORIGIN_NS);
+	words = g_array_new(FALSE, FALSE, sizeof(u64));
+	for (u32 id = 1; id < NR_SITES; id++)
+		sites[id] = (struct site){
+			.id = id, .kind = PWR_KIND_SLEEP, .comm = names + id, .syscall = "poll"
+		};
+}
+
+static void stop(void)
+{
+	tripwire_free(tripwire);
+	g_array_unref(words);
+}
+
+TestSuite(tripwire, .init = start, .fini = stop);
+
+static void fire(u32 id, u64 from_ms, u64 to_ms, u64 per_second, u32 callback_ns)
+{
+	for (u64 i = 0; i < (to_ms - from_ms) * per_second / 1000; i++) {
+		const u64 records[] = {
+			pwr_record_header(PWR_REC_TIME, 0, 0),
+			ORIGIN_NS + from_ms * NSEC_PER_MSEC + i * NSEC_PER_SEC / per_second,
+			pwr_record_header(PWR_REC_TIMER_EXPIRE, 0, id),
+			pwr_record_header(PWR_REC_TIMER_DONE, callback_ns, 0),
+		};
+
+		g_array_append_vals(words, records, G_N_ELEMENTS(records));
+		added[id].expiries++;
+		added[id].callback_ns += callback_ns;
+	}
+}
+
+/* Returns when a new suspect began, in ms, or -1. */
+static s64 look(u64 now_ms)
+{
+	u64 from_ns, tripped_ns;
+
+	for (u32 id = 1; id < NR_SITES; id++)
+		if (added[id].expiries)
+			tripwire_count(tripwire, id, &sites[id], &added[id]);
+	memset(added, 0, sizeof(added));
+	has_scanned = tripwire_begin(tripwire, ORIGIN_NS + now_ms * NSEC_PER_MSEC, &from_ns);
+	if (has_scanned)
+		tripwire_scan(tripwire, 0, (const u64 *)words->data, words->len);
+	tripped_ns = tripwire_end(tripwire);
+	return tripped_ns ? (s64)((tripped_ns - ORIGIN_NS) / NSEC_PER_MSEC) : -1;
+}
+
+/* Tries the suspects against a storm of that site. */
+static bool try(u32 id, enum storm_pattern pattern)
+{
+	const struct timer_site timer = { .site = &sites[id] };
+	struct suspects suspects;
+	bool is_new;
+
+	tripwire_take_suspects(tripwire, &suspects);
+	is_new = suspects_explain(&suspects, &(struct storm){ .pattern = pattern, .site = &timer });
+	tripwire_learn(tripwire, &suspects);
+	return is_new;
+}
+
+Test(tripwire, a_brief_storm_is_not_diluted_by_a_long_pause)
+{
+	fire(1, 7000, 8200, 600, 0);
+	cr_expect_eq(look(20000), 6900);
+	cr_expect(try(1, STORM_SHORT_PERIOD));
+	cr_expect_not(tripwire_storm_lasts(tripwire));
+}
+
+Test(tripwire, a_look_in_the_middle_does_not_split_a_storm)
+{
+	fire(1, 19500, 20000, 550, 0);
+	cr_expect_eq(look(20000), -1);
+	fire(1, 20000, 20500, 550, 0);
+	cr_expect_eq(look(40000), 19500);
+}
+
+Test(tripwire, a_steady_timer_below_the_limit_is_no_suspect)
+{
+	fire(1, 0, 20000, 10, 0);
+	cr_expect_eq(look(20000), -1);
+	cr_expect_not(has_scanned);
+	fire(1, 20000, 40000, 450, 0);
+	cr_expect_eq(look(40000), -1);
+}
+
+Test(tripwire, long_callbacks_and_crowds_trip_it)
+{
+	fire(1, 3000, 5000, 50, 3 * NSEC_PER_MSEC);
+	cr_expect_neq(look(20000), -1);
+	cr_expect(try(1, STORM_LONG_CALLBACK));
+	for (u32 id = 2; id < NR_SITES; id++)
+		fire(id, 35000, 37000, 100, 0);
+	cr_expect_neq(look(40000), -1);
+	cr_expect(try(2, STORM_MANY_TIMERS));
+}
+
+Test(tripwire, a_storm_is_one_incident_until_a_calm)
+{
+	fire(1, 0, 2000, 1000, 0);
+	cr_expect_neq(look(2000), -1);
+	cr_expect(try(1, STORM_SHORT_PERIOD));
+	fire(1, 2000, 22000, 3000, 0);
+	cr_expect_eq(look(22000), -1);
+	fire(1, 22000, 42000, 1000, 0);
+	cr_expect_eq(look(42000), -1);
+	cr_expect_not(has_scanned);
+	cr_expect(tripwire_storm_lasts(tripwire));
+
+	fire(1, 42000, 43000, 1000, 0);
+	fire(1, 50000, 51000, 1000, 0);
+	cr_expect_eq(look(52000), -1);
+	fire(1, 65000, 66000, 1000, 0);
+	cr_expect_neq(look(72000), -1);
+}
+
+Test(tripwire, the_innocent_trip_it_again_only_at_a_higher_rate)
+{
+	fire(1, 0, 2000, 600, 0);
+	cr_expect_neq(look(2000), -1);
+	cr_expect_not(try(2, STORM_SHORT_PERIOD));
+	fire(1, 2000, 22000, 600, 0);
+	cr_expect_eq(look(22000), -1);
+	fire(1, 22000, 24000, 1200, 0);
+	cr_expect_neq(look(24000), -1);
+}
+
+Test(tripwire, torn_blocks_are_harmless)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(8);
+	u64 block[PWR_BLOCK_BYTES / sizeof(u64)], from_ns;
+
+	tripwire_count(tripwire, 1, &sites[1], &(struct pwr_site_counts){ .expiries = 1000 });
+	cr_assert(tripwire_begin(tripwire, ORIGIN_NS + NSEC_PER_SEC, &from_ns));
+	for (int round = 0; round < 1000; round++) {
+		for (size_t i = 0; i < G_N_ELEMENTS(block); i++)
+			block[i] = pwr_record_header(g_rand_int_range(random, 0, 256),
+						     g_rand_int(random),
+						     g_rand_int_range(random, 0, 4));
+		tripwire_scan(tripwire, 0, block, G_N_ELEMENTS(block));
+	}
+	cr_expect_eq(tripwire_end(tripwire), 0);
+}
