@@ -96,6 +96,15 @@ static struct step step_between(const struct meter *meter, const struct reading 
 	return step;
 }
 
+/* Joined to its neighbour, it would bring the reader's own start or end into the capture. */
+static bool is_short_and_outside(const struct step *step, s64 capture_ns)
+{
+	const s64 middle_ns = step->start_ns / 2 + step->end_ns / 2;
+
+	return step->end_ns - step->start_ns < MIN_STEP_NS &&
+	       (middle_ns < 0 || middle_ns > capture_ns);
+}
+
 /* A step in which the counter stood still, or a very short one, joins the next. */
 static void append_step(GArray *steps, const struct meter *meter, const struct step *step)
 {
@@ -264,7 +273,8 @@ static void judge_meter(struct power *power, u32 index, const GArray *readings,
 		if (from) {
 			step = step_between(&domain->meter, from, to,
 					    analysis->result->header.start_ns);
-			append_step(steps, &domain->meter, &step);
+			if (!is_short_and_outside(&step, analysis->filter.capture_ns))
+				append_step(steps, &domain->meter, &step);
 		}
 		from = to;
 	}

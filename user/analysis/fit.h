@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The price of each kind of usage, by non-negative least squares on a meter's own readings. */
+#ifndef PWR_ANALYSIS_FIT_H
+#define PWR_ANALYSIS_FIT_H
+
+#include "analysis/ledger.h"
+
+struct observation {
+	double seconds;
+	struct usage usage;
+	double joules;
+};
+
+struct prices {
+	double floor_watts;
+	double joules_per[NR_USES];
+};
+
+/*
+ * A kind of usage gets a price only if it explains more than chance would. Returns the share of
+ * the variation in energy that those prices explain, or 0 if there is only the floor.
+ */
+double fit_prices(const struct observation *observations, size_t count, struct prices *prices);
+
+/* Without the floor. */
+static inline double price_of(const struct prices *prices, const struct usage *usage)
+{
+	double joules = 0;
+
+	for (int use = 0; use < NR_USES; use++)
+		joules += prices->joules_per[use] * usage->of[use];
+	return joules;
+}
+
+#endif
