@@ -16,12 +16,12 @@ static const struct option_spec frame_options[] = {
 };
 DEFINE_OPTIONS(frame_options);
 
-/* An unfiltered replay, because the display's refresh and the previous frame may lie outside. */
+/* An unfiltered replay, because the display's refresh and the next frame may lie outside. */
 struct scan {
 	const struct filter *filter; /* of the analysis that asked */
 	struct frame_list *list;
 	struct marker_reader *reader;
-	GHashTable *last_starts; /* struct thread -> s64 */
+	GHashTable *last_frames; /* struct thread -> 1 + the index of its last frame, if kept */
 	GArray *vsync_intervals; /* of s64 */
 	s64 last_vsync_ns;
 };
@@ -29,25 +29,32 @@ struct scan {
 static void add_frame(struct scan *scan, const struct marker *marker)
 {
 	const struct filter *filter = scan->filter;
-	const s64 *last_ns = g_hash_table_lookup(scan->last_starts, marker->thread);
+	GArray *frames = scan->list->frames;
+	const guint last = GPOINTER_TO_UINT(g_hash_table_lookup(scan->last_frames, marker->thread));
 	const struct frame frame = {
 		.start_ns = marker->start_ns,
 		.end_ns = marker->end_ns,
-		.interval_ns = last_ns ? MAX(marker->start_ns - *last_ns, 0) : 0,
 		.pid = marker->pid,
 		.tid = marker->thread ? marker->thread->tid : 0,
 		.comm = marker->thread ? marker->thread->comm : NULL,
 	};
 
-	g_hash_table_insert(scan->last_starts, (void *)marker->thread,
-			    g_memdup2(&frame.start_ns, sizeof(frame.start_ns)));
+	if (last) {
+		struct frame *previous = &g_array_index(frames, struct frame, last - 1);
+
+		previous->interval_ns = MAX(frame.start_ns - previous->start_ns, 0);
+		g_hash_table_remove(scan->last_frames, marker->thread);
+	}
 	if (!filter_time(filter, frame.start_ns) || !filter_cpu(filter, marker->cpu) ||
 	    !filter_names_thread(filter, frame.pid, frame.tid, frame.comm))
 		return;
-	if (marker->is_unfinished)
+	if (marker->is_unfinished) {
 		scan->list->nr_unfinished++;
-	else
-		g_array_append_val(scan->list->frames, frame);
+		return;
+	}
+	g_array_append_val(frames, frame);
+	g_hash_table_insert(scan->last_frames, (void *)marker->thread,
+			    GUINT_TO_POINTER(frames->len));
 }
 
 static void on_marker(void *context, const struct marker *marker)
@@ -71,7 +78,7 @@ static void *scan_create(struct analysis *analysis, GError **error)
 	struct scan *scan = g_new0(struct scan, 1);
 
 	scan->reader = marker_reader_new(&analysis->filter, on_marker, scan);
-	scan->last_starts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	scan->last_frames = g_hash_table_new(NULL, NULL);
 	scan->vsync_intervals = g_array_new(FALSE, FALSE, sizeof(s64));
 	scan->last_vsync_ns = -1;
 	return scan;
@@ -82,7 +89,7 @@ static void scan_destroy(void *state)
 	struct scan *scan = state;
 
 	marker_reader_free(scan->reader);
-	g_hash_table_unref(scan->last_starts);
+	g_hash_table_unref(scan->last_frames);
 	g_array_unref(scan->vsync_intervals);
 	g_free(scan);
 }

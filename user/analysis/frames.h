@@ -8,7 +8,7 @@
 struct frame {
 	s64 start_ns;
 	s64 end_ns;
-	s64 interval_ns; /* since the start of its thread's previous frame; 0 for the first */
+	s64 interval_ns; /* until the start of its thread's next frame; 0 for the last */
 	u32 pid; /* these three are 0 or NULL if not known */
 	u32 tid;
 	const char *comm;

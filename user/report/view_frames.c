@@ -26,8 +26,7 @@ enum {
 
 static const struct column columns[NR_COLUMNS] = {
 	[START] = { "start_ns", TYPE_NS, ROLE_KEY, "When the frame began", COLUMN_UNSTABLE },
-	[PID] = { "pid", TYPE_ID, ROLE_KEY, "The process that drew it",
-		  COLUMN_UNSTABLE | COLUMN_NOT_IN_TEXT },
+	[PID] = { "pid", TYPE_ID, ROLE_KEY, "The process that drew it", COLUMN_UNSTABLE },
 	[TID] = { "tid", TYPE_ID, ROLE_KEY, "The thread", COLUMN_UNSTABLE | COLUMN_NOT_IN_TEXT },
 	[COMM] = { "comm", TYPE_TEXT, ROLE_KEY, "The thread's name" },
 	[JANK] = { "jank", TYPE_BOOL, ROLE_KEY, "Whether it took longer than the budget" },
@@ -38,7 +37,7 @@ static const struct column columns[NR_COLUMNS] = {
 	[DURATION] = { "duration_ns", TYPE_NS, ROLE_SUM, "From its begin to its end" },
 	[OWN_TIME] = { "own_cpu_ns", TYPE_NS, ROLE_SUM,
 		       "In a jank, how long its thread ran; the rest, it waited" },
-	[BUSIEST_TIME] = { "busiest_ns", TYPE_NS, ROLE_SUM,
+	[BUSIEST_TIME] = { "busiest_cpu_ns", TYPE_NS, ROLE_SUM,
 			   "How long the busiest other thread ran" },
 	[WAKEUPS] = { "wakeups", TYPE_COUNT, ROLE_SUM, "In a jank, idle exits of all CPUs" },
 	[COUNT] = { "count", TYPE_COUNT, ROLE_SUM, "Frames in this row" },
@@ -135,7 +134,7 @@ enum {
 
 static const struct column rate_columns[NR_RATE_COLUMNS] = {
 	[RATE_FPS] = { "fps", TYPE_ID, ROLE_KEY,
-		       "One second over the time since the thread's previous frame, rounded" },
+		       "One second over the time until the thread's next frame, rounded" },
 	[RATE_COMM] = { "comm", TYPE_TEXT, ROLE_KEY, "The thread's name", COLUMN_OPTIONAL },
 	[RATE_FRAMES] = { "frames", TYPE_COUNT, ROLE_SUM, "Frames that came at this rate" },
 	[RATE_JANKS] = { "janks", TYPE_COUNT, ROLE_SUM, "Those that took longer than the budget" },
@@ -169,7 +168,7 @@ static void fill_rates(struct analysis *analysis, struct table *table)
 	}
 	note_frames(analysis, table, list);
 	if (list->frames->len)
-		note(table->notes, "A thread's first frame has no rate, and is left out.");
+		note(table->notes, "A thread's last frame has no rate, and is left out.");
 }
 
 static void print_rates(struct analysis *analysis, const struct table *table, FILE *out)
