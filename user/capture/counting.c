@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses what to count. Reading counters wakes idle CPUs, so nothing is counted unasked. */
 #include <errno.h>
-#include <glob.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -83,19 +82,23 @@ static char **on_each_box(const char *text)
 	g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
 	g_autofree char *pmu = g_strndup(text, strcspn(text, "/"));
 	g_autofree char *own = g_build_filename(EVENT_SOURCES, pmu, NULL);
-	g_autofree char *pattern = g_strdup_printf(EVENT_SOURCES "/{uncore_,}%s_[0-9]*", pmu);
-	glob_t boxes = { 0 };
+	g_autofree char *escaped = g_regex_escape_string(pmu, -1);
+	g_autofree char *pattern = g_strdup_printf("^(uncore_)?%s_[0-9]+$", escaped);
+	const bool may_be_many = strchr(text, '/') && !g_file_test(own, G_FILE_TEST_EXISTS);
+	g_autoptr(GDir) sources = may_be_many ? g_dir_open(EVENT_SOURCES, 0, NULL) : NULL;
+	const char *source;
+	bool found = false;
 
-	if (!strchr(text, '/') || g_file_test(own, G_FILE_TEST_EXISTS) ||
-	    glob(pattern, GLOB_BRACE, NULL, &boxes) != 0)
-		g_strv_builder_add(texts, text);
-	for (size_t i = 0; i < boxes.gl_pathc; i++) {
-		g_autofree char *name = g_strconcat(strrchr(boxes.gl_pathv[i], '/') + 1,
-						    text + strlen(pmu), NULL);
+	while (sources && (source = g_dir_read_name(sources))) {
+		g_autofree char *name = g_strconcat(source, text + strlen(pmu), NULL);
 
-		g_strv_builder_add(texts, name);
+		if (g_regex_match_simple(pattern, source, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+			g_strv_builder_add(texts, name);
+			found = true;
+		}
 	}
-	globfree(&boxes);
+	if (!found)
+		g_strv_builder_add(texts, text);
 	return g_strv_builder_end(texts);
 }
 
