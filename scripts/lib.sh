@@ -6,7 +6,7 @@
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 BUILD=$(cd "$ROOT" && realpath -m "${BUILD:-build}")
 # shellcheck disable=SC2034 # For those that source this.
-CACHE=${PWRTRACE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pwrtrace}
+CACHE=${PWRTRACE_CACHE:-${XDG_CACHE_HOME:-~/.cache}/pwrtrace}
 JOBS=${JOBS:-$(nproc)}
 # Debian keeps depmod and modprobe off a user's path.
 PATH=$PATH:/usr/sbin:/sbin
