@@ -294,6 +294,8 @@ static void on_lost(struct machine *machine, struct cpu *cpu, const struct event
 		machine->analysis->lost_samples |= filter_cpu(machine->delivery.filter, cpu->id);
 		return;
 	}
+	DELIVER(&machine->delivery, on_event, event, now,
+		cpu->running ? &cpu->running->thread : NULL);
 	end_all(machine, cpu, now);
 	if (cpu->lost_since_ns == G_MININT64)
 		cpu->lost_since_ns = now;
