@@ -12,25 +12,15 @@ void finish_name_site(struct symbols *symbols, const struct site *site)
 		symbols_user(symbols, site->pid, site->user.addresses[i], site->time_ns, i > 0);
 }
 
-static void name_sample(struct symbols *symbols, const struct event *event)
-{
-	const struct event_sample *sample = &event->sample;
-
-	for (u32 i = 0; i < sample->nr_kernel; i++)
-		symbols_kernel(symbols, sample->frames[i], event->time_ns, i > 0);
-	for (u32 i = 0; i < sample->nr_user; i++)
-		symbols_user(symbols, event->pid, sample->frames[sample->nr_kernel + i],
-			     event->time_ns, i > 0);
-}
-
 static bool name_events(const struct result *raw, struct symbols *symbols, GError **error)
 {
 	g_autoptr(merge_t) merge = merge_new(raw);
+	const struct location *stack[SAMPLE_MAX_DEPTH];
 	const struct event *event;
 
 	while ((event = merge_next(merge))) {
 		if (event->type == EV_SAMPLE)
-			name_sample(symbols, event);
+			symbols_sample(symbols, event, stack);
 		else if (event->type == EV_IRQ_ENTER && event->value)
 			symbols_kernel(symbols, event->value, event->time_ns, false);
 	}
