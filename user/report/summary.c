@@ -119,12 +119,15 @@ static void add_overall(struct analysis *analysis, struct table *summary)
 	const char *status = result_fact(result, "command_status");
 	const char *imported = result_fact(result, "imported_events");
 	s64 records = imported ? g_ascii_strtoll(imported, NULL, 10) : (s64)analysis->records;
+	const bool is_timed = result->header.has || result->end_ns > result->header.start_ns;
 	u32 cpus = 0;
 
 	for (u32 cpu = 0; cpu < result->header.nr_cpus; cpu++)
 		cpus += analysis_covers_cpu(analysis, cpu);
-	summary_add(summary, "duration_ns", cell_int((s64)analysis->duration_ns), NULL);
-	summary_add(summary, "cpus", cell_int(cpus), NULL);
+	summary_add(summary, "duration_ns", cell_int_if(is_timed, (s64)analysis->duration_ns),
+		    is_timed ? NULL : "the imported counts do not give it");
+	summary_add(summary, "cpus", cell_int_if(result->header.nr_cpus, cpus),
+		    result->header.nr_cpus ? NULL : "the imported counts are not by CPU");
 	summary_add(summary, "records", cell_int(records), NULL);
 	summary_add(summary, "lost_records",
 		    cell_at_least(result->cut_short, cell_int((s64)result->lost_records)),
@@ -155,11 +158,13 @@ char *summary_headline(struct analysis *analysis, const struct table *summary)
 	const struct result *result = analysis->result;
 	g_autofree char *duration = text_duration((double)analysis->duration_ns);
 	g_autofree char *lost = text_count((s64)result->lost_records);
-	GString *line = g_string_new(duration);
+	const bool is_timed = summary_value(summary, "duration_ns").kind != CELL_NULL;
+	GString *line = g_string_new(is_timed ? duration : "Unknown duration");
 	s64 cpus = summary_value(summary, "cpus").integer;
 	s64 status = summary_value(summary, "command_status").integer;
 
-	g_string_append_printf(line, ", %lld CPU%s", cpus, cpus == 1 ? "" : "s");
+	if (result->header.nr_cpus)
+		g_string_append_printf(line, ", %lld CPU%s", cpus, cpus == 1 ? "" : "s");
 	for (guint i = 0; i < sections->len; i++) {
 		const struct summary_part *part = g_array_index(sections, struct section, i).part;
 
