@@ -175,3 +175,50 @@ Test(symbols_unwind, it_stops_where_the_copy_ends)
 	cr_expect_eq(site->user.count, 2);
 	site_free(site);
 }
+
+/* The functions outside libc in a sample of the site's thread, of whose stack no word is left out. */
+static char *sample_chain(const struct site *site)
+{
+	const struct user_snapshot *snapshot = site->snapshot;
+	u64 words[PWR_SAMPLE_MAX_FRAMES] = { snapshot->regs[16], snapshot->regs[7],
+					     snapshot->regs[6] };
+	struct event event = { .time_ns = site->time_ns,
+			       .flags = PWR_SAMPLE_USER_WORDS,
+			       .pid = site->pid,
+			       .sample = { .nr_user = PWR_USER_STACK, .frames = words } };
+	const struct location *stack[SAMPLE_MAX_DEPTH];
+	GString *chain = g_string_new("");
+
+	for (u64 i = 0; i < MIN(snapshot->nr_words, PWR_SAMPLE_MAX_FRAMES - PWR_USER_STACK); i++)
+		if (!(snapshot->stack[i] >> PWR_USER_VALUE_BITS))
+			words[event.sample.nr_user++] = i << PWR_USER_VALUE_BITS |
+							snapshot->stack[i];
+	for (u32 i = 0, depth = symbols_sample(scene.symbols, &event, stack); i < depth; i++)
+		if (!stack[i]->in_libc)
+			g_string_append_printf(chain, "%s;", stack[i]->function);
+	return g_string_free(chain, FALSE);
+}
+
+static void expect_sample_unwinds(const char *fixture)
+{
+	struct site *site = catch_sleeping(fixture, NULL);
+	g_autofree char *with_binary = sample_chain(site), *from_result = NULL;
+
+	cr_expect(g_str_has_prefix(with_binary, "nap;poll;Clock::tick;main;"), "%s", with_binary);
+	scene_kill();
+	unlink(scene_path("app"));
+	scene_finish(NULL);
+	from_result = sample_chain(site);
+	cr_expect_str_eq(from_result, with_binary);
+	site_free(site);
+}
+
+Test(symbols_unwind, a_sample_unwinds_without_frame_pointers_and_then_without_the_binary)
+{
+	expect_sample_unwinds(FIXTURE("pie"));
+}
+
+Test(symbols_unwind, a_sample_unwinds_through_frame_pointers)
+{
+	expect_sample_unwinds(FIXTURE("fixed"));
+}

@@ -134,7 +134,8 @@ static void on_sample(void *state, const struct sample *sample)
 		profile->idle_samples++;
 		return;
 	}
-	for (u32 depth = symbols_sample(profile->analysis->symbols, event, stack); depth > 1; depth--)
+	for (u32 depth = symbols_sample(profile->analysis->symbols, event, stack); depth > 1;
+	     depth--)
 		key.caller = find_or_add(profile->calls,
 					 &(struct call){ stack[depth - 1], key.caller },
 					 sizeof(struct call));
@@ -179,7 +180,9 @@ void profile_stack(const struct profile_entry *entry, GArray *frames)
 		const struct location *location = call->location;
 
 		for (const char *const *name = location->inlined; name && *name; name++)
-			g_array_append_vals(frames, &(struct stack_frame){ *name, location, true }, 1);
-		g_array_append_vals(frames, &(struct stack_frame){ location->function, location }, 1);
+			g_array_append_vals(frames, &(struct stack_frame){ *name, location, true },
+					    1);
+		g_array_append_vals(frames, &(struct stack_frame){ location->function, location },
+				    1);
 	}
 }

@@ -188,7 +188,8 @@ static bool use_alias(const struct parser *parser, const char *pmu, const char *
 		g_auto(GStrv) pair = g_strsplit(*term, "=", 2);
 
 		/* "?" is a field for the user to fill in. */
-		if (pair[0] && g_strcmp0(pair[1], "?") && !set_term(parser, pair[0], pair[1] ?: "1"))
+		if (pair[0] && g_strcmp0(pair[1], "?") &&
+		    !set_term(parser, pair[0], pair[1] ?: "1"))
 			return false;
 	}
 	return true;
@@ -374,9 +375,10 @@ static bool parse(const struct parser *parser, char *head, const char *terms, co
 		tail = colon + 1;
 	}
 	if (*tail && !is_modifiers(tail))
-		return fail(parser->error,
-			    "unknown modifier '%s' in event '%s'; the modifiers are u (user) and k (kernel)",
-			    tail, parser->text);
+		return fail(
+			parser->error,
+			"unknown modifier '%s' in event '%s'; the modifiers are u (user) and k (kernel)",
+			tail, parser->text);
 	if (pmu)
 		use_pmu(parser, pmu);
 	if ((!pmu && !use_name(parser, head)) || !use_terms(parser, terms ?: "", kept))
@@ -403,9 +405,10 @@ bool event_parse_in(const char *sources, const char *text, struct named_event *e
 		return fail(error, "an event has at most %d characters, and '%.40s...' has more",
 			    MAX_EVENT_TEXT, text);
 	if ((count != 1 && count != 3) || !*g_strstrip(parts[0]))
-		return fail(error,
-			    "'%s' is no event; write NAME, NAME/period=N/ or PMU/TERM=VALUE,.../, with both slashes",
-			    text);
+		return fail(
+			error,
+			"'%s' is no event; write NAME, NAME/period=N/ or PMU/TERM=VALUE,.../, with both slashes",
+			text);
 	return parse(&parser, parts[0], parts[1], count == 3 ? g_strstrip(parts[2]) : "");
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/annotate.h"
 
+#include "analysis/formulas.h"
 #include "cli/output.h"
 #include "cli/report.h"
 
@@ -37,11 +38,13 @@ static enum exit_status run(const struct invocation *invocation, GError **error)
 	if (!table_style_parse(&style, settings, error))
 		return EXIT_ERROR;
 	if (style.format == FORMAT_HTML) {
-		fail(error, "annotate writes text, json or csv; 'pwrread report --format html' makes a page");
+		fail(error,
+		     "annotate writes text, json or csv; 'pwrread report --format html' makes a page");
 		return EXIT_ERROR;
 	}
 	opened = opened_new(path, settings, error);
 	if (!opened || !analysis_need(opened->analysis, &profile_pass, error) ||
+	    !analysis_need(opened->analysis, &formulas_pass, error) ||
 	    !analysis_run(opened->analysis, error))
 		return EXIT_ERROR;
 	annotation = annotate(opened->analysis, invocation->arguments[0],

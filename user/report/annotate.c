@@ -17,7 +17,8 @@ static const struct column keys[ANNOTATE_NR_KEYS] = {
 	[ANNOTATE_ADDRESS] = { "address", TYPE_TEXT, ROLE_KEY, "The address in the binary" },
 	[ANNOTATE_OFFSET] = { "offset", TYPE_ID, ROLE_KEY, "Bytes from the start of the function" },
 	[ANNOTATE_INSTRUCTION] = { "instruction", TYPE_TEXT, ROLE_KEY, "The instruction" },
-	[ANNOTATE_INLINED] = { "inlined", TYPE_TEXT, ROLE_KEY, "The innermost function inlined here" },
+	[ANNOTATE_INLINED] = { "inlined", TYPE_TEXT, ROLE_KEY,
+			       "The innermost function inlined here" },
 };
 
 /* A function can have several: its cold code, a compiler's clones, or a static namesake. */
@@ -66,16 +67,16 @@ static bool fail_unsampled(const struct profile *profile, const char *function, 
 		const struct location *location = entry->location;
 
 		if (!strcmp(location->function, function))
-			return fail(error, "%s has no samples in '%s', but has some in %s", function,
-				    module, location->module);
+			return fail(error, "%s has no samples in '%s', but has some in %s",
+				    function, module, location->module);
 		if (location->inlined && g_strv_contains(location->inlined, function))
 			return fail(error, "%s was inlined; annotate %s, which holds it", function,
 				    location->function);
 		nearest_offer(nearest, location->function);
 	}
 	names = nearest_list(nearest);
-	return fail(error, "no sample fell in '%s'; the nearest names with samples are %s", function,
-		    names);
+	return fail(error, "no sample fell in '%s'; the nearest names with samples are %s",
+		    function, names);
 }
 
 /* The function's entries in the build where it has the most samples; empty if it has none. */
@@ -94,12 +95,14 @@ static GPtrArray *choose_entries(struct annotator *annotator, const char *functi
 		const struct location *location = entry->location;
 		size_t sum;
 
-		if (strcmp(location->function, function) || (module && strcmp(location->module, module)))
+		if (strcmp(location->function, function) ||
+		    (module && strcmp(location->module, module)))
 			continue;
 		sum = GPOINTER_TO_SIZE(g_hash_table_lookup(sums, build_of(location))) +
 		      entry->samples[annotator->profile->lead];
 		g_hash_table_insert(sums, (void *)build_of(location), GSIZE_TO_POINTER(sum));
-		if (!best || sum > most || (sum == most && strcmp(location->module, best->module) < 0)) {
+		if (!best || sum > most ||
+		    (sum == most && strcmp(location->module, best->module) < 0)) {
 			best = location;
 			most = sum;
 		}
@@ -134,21 +137,24 @@ static struct part *part_at(GArray *parts, struct span span)
 }
 
 static void add_instruction(struct annotator *annotator, const struct part *part,
-			    const struct instruction *instruction, const struct profile_entry *counts)
+			    const struct instruction *instruction,
+			    const struct profile_entry *counts)
 {
 	g_autofree char *address = g_strdup_printf("0x%llx", instruction->span.start);
 	struct source_line line = { instruction->file, instruction->line, counts };
 	struct cell row[MAX_COLUMNS] = {
 		[ANNOTATE_FILE] = cell_text(line.file),
 		[ANNOTATE_LINE] = cell_int_if(line.file, line.line),
-		[ANNOTATE_SOURCE] = cell_text(sources_line(annotator->sources, line.file, line.line)),
+		[ANNOTATE_SOURCE] =
+			cell_text(sources_line(annotator->sources, line.file, line.line)),
 		[ANNOTATE_ADDRESS] = cell_text(address),
 		[ANNOTATE_OFFSET] = cell_int((s64)(instruction->span.start - part->span.start)),
 		[ANNOTATE_INSTRUCTION] = cell_text(instruction->text),
 		[ANNOTATE_INLINED] = cell_text(instruction->inlined),
 	};
 
-	sample_columns_add_row(annotator->profile, annotator->annotation->instructions, row, counts);
+	sample_columns_add_row(annotator->profile, annotator->annotation->instructions, row,
+			       counts);
 	g_array_append_val(annotator->lines, line);
 	if (!annotator->main_file && !instruction->inlined)
 		annotator->main_file = line.file;
@@ -200,7 +206,8 @@ static bool add_instructions(struct annotator *annotator, const GPtrArray *entri
 	}
 	spans_sort(annotator->parts);
 	for (guint i = 0; i < annotator->parts->len; i++)
-		if (!add_part(annotator, binary, &g_array_index(annotator->parts, struct part, i), error))
+		if (!add_part(annotator, binary, &g_array_index(annotator->parts, struct part, i),
+			      error))
 			return false;
 	return true;
 }
@@ -219,7 +226,8 @@ static void add_line(struct annotator *annotator, struct source_line line)
 	struct cell row[MAX_COLUMNS] = {
 		[ANNOTATE_FILE] = cell_text(line.file),
 		[ANNOTATE_LINE] = cell_int_if(line.file, line.line),
-		[ANNOTATE_SOURCE] = cell_text(sources_line(annotator->sources, line.file, line.line)),
+		[ANNOTATE_SOURCE] =
+			cell_text(sources_line(annotator->sources, line.file, line.line)),
 	};
 
 	if (line.counts || row[ANNOTATE_SOURCE].text)
@@ -241,7 +249,8 @@ static void add_lines(struct annotator *annotator)
 		u32 from = i && lines[i - 1].file == lines[i].file ? lines[i - 1].line + 1 :
 								     lines[i].line;
 
-		for (u32 line = from; line < lines[i].line && lines[i].line - from <= MAX_LINE_GAP; line++)
+		for (u32 line = from; line < lines[i].line && lines[i].line - from <= MAX_LINE_GAP;
+		     line++)
 			add_line(annotator, (struct source_line){ lines[i].file, line });
 		add_line(annotator, lines[i]);
 	}
@@ -258,15 +267,15 @@ static void finish_table(const struct annotator *annotator, struct table *table)
 
 static bool fill(struct annotator *annotator, const GPtrArray *entries, GError **error)
 {
-	const struct location *location = ((const struct profile_entry *)entries->pdata[0])->location;
+	const struct location *location =
+		((const struct profile_entry *)entries->pdata[0])->location;
 	struct annotation *annotation = annotator->annotation;
 	const struct profile *profile = annotator->profile;
 
 	annotation->function = location->function;
 	annotation->module = location->module;
-	if (!sample_columns_add(profile, annotation->lines, error) ||
-	    !sample_columns_add(profile, annotation->instructions, error))
-		return false;
+	sample_columns_add(profile, annotation->lines);
+	sample_columns_add(profile, annotation->instructions);
 	if (!add_instructions(annotator, entries, error)) {
 		g_prefix_error(error, "cannot annotate %s: ", location->function);
 		return false;
@@ -278,7 +287,8 @@ static bool fill(struct annotator *annotator, const GPtrArray *entries, GError *
 		note(annotator->notes,
 		     "This is the code in the file. The kernel patches some of it as it runs.");
 	if (profile->analysis->lost_samples)
-		note(annotator->notes, "Records were lost, so samples and events are lower bounds.");
+		note(annotator->notes,
+		     "Records were lost, so samples and events are lower bounds.");
 	annotation->percent = 100 * (double)profile_weight(profile, &annotator->total) /
 			      (double)MAX(profile_weight(profile, &profile->total), 1);
 	finish_table(annotator, annotation->lines);
@@ -349,7 +359,8 @@ static void print_instructions(const struct table *code, FILE *out)
 
 	for (guint i = 0; i < code->rows->len; i++) {
 		const struct cell *row = table_row(code, i), *last = table_row(code, i - !!i);
-		const char *file = row[ANNOTATE_FILE].text, *source = row[ANNOTATE_SOURCE].text ?: "";
+		const char *file = row[ANNOTATE_FILE].text,
+			   *source = row[ANNOTATE_SOURCE].text ?: "";
 
 		if (i && !row[ANNOTATE_OFFSET].integer)
 			listing_add(listing, NULL, "(another part of the function)");
@@ -360,8 +371,8 @@ static void print_instructions(const struct table *code, FILE *out)
 			listing_add(listing, NULL, "%s:%lld  %s", name, row[ANNOTATE_LINE].integer,
 				    source + strspn(source, " "));
 		}
-		listing_add(listing, if_sampled(code, row), "    %s  %s", row[ANNOTATE_ADDRESS].text,
-			    row[ANNOTATE_INSTRUCTION].text);
+		listing_add(listing, if_sampled(code, row), "    %s  %s",
+			    row[ANNOTATE_ADDRESS].text, row[ANNOTATE_INSTRUCTION].text);
 	}
 	fputc('\n', out);
 	format_text_rows(listing, 0, out);
@@ -369,7 +380,8 @@ static void print_instructions(const struct table *code, FILE *out)
 
 void annotation_print(const struct annotation *annotation, bool with_instructions, FILE *out)
 {
-	format_paragraph(out, "", "%s in %s: %.1f%% of the profile. Shares below are of this function.",
+	format_paragraph(out, "",
+			 "%s in %s: %.1f%% of the profile. Shares below are of this function.",
 			 annotation->function, annotation->module, annotation->percent);
 	if (annotation->lines->rows->len)
 		print_lines(annotation->lines, out);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/sample_columns.h"
 
+#include "analysis/formulas.h"
+
 #define MAX_UNNAMED_NOTES 8
+#define LISTING_COLUMNS 2
 
 static const struct option_spec sample_options[] = {
 	{ "analysis", "samples", 0, NULL, "show each event's samples and period, not its events" },
@@ -55,8 +58,38 @@ static void add_column(struct table *table, const char *name, const char *suffix
 	table_add_column(table, &column);
 }
 
-bool sample_columns_add(const struct profile *profile, struct table *table, GError **error)
+/* NULL unless there are top-down metrics all of whose events were sampled. */
+static const struct formulas *formulas_of(const struct profile *profile)
 {
+	const struct formulas *formulas = analysis_state(profile->analysis, &formulas_pass);
+
+	return formulas && formulas->sampled_metrics->len && nr_events(profile) ? formulas : NULL;
+}
+
+static void add_metric_columns(const struct formulas *formulas, struct table *table)
+{
+	for (guint i = 0; i < formulas->sampled_metrics->len; i++) {
+		const struct definition *metric = formulas->sampled_metrics->pdata[i];
+		const struct column column = {
+			g_intern_string(metric->name),
+			metric->unit.text ? TYPE_REAL : TYPE_PERCENT,
+			ROLE_RATIO,
+			g_intern_string(metric->description.text ?: "A top-down metric"),
+		};
+
+		if (table_column(table, metric->name) >= 0)
+			continue;
+		if (table->nr_columns < MAX_COLUMNS - LISTING_COLUMNS)
+			table_add_column(table, &column);
+		else
+			note(table->notes,
+			     "Some top-down metrics do not fit in this table. Sample fewer events.");
+	}
+}
+
+void sample_columns_add(const struct profile *profile, struct table *table)
+{
+	const struct formulas *formulas = formulas_of(profile);
 	const bool by_samples = settings_get(profile->analysis->settings, "samples");
 	const unsigned int events_flags = by_samples ? COLUMN_NOT_IN_TEXT : 0;
 	const unsigned int samples_flags = by_samples ? 0 : COLUMN_NOT_IN_TEXT;
@@ -81,13 +114,14 @@ bool sample_columns_add(const struct profile *profile, struct table *table, GErr
 			   (struct column){ NULL, TYPE_REAL, ROLE_RATIO,
 					    "Events for each sample, on average", samples_flags });
 	}
-	table_add_column(table, &(struct column){ "cpi", TYPE_REAL, ROLE_RATIO,
-						  "Cycles per instruction, from events",
-						  ratio_flags });
+	table_add_column(table,
+			 &(struct column){ "cpi", TYPE_REAL, ROLE_RATIO,
+					   "Cycles per instruction, from events", ratio_flags });
 	table_add_column(table, &(struct column){ "few_samples", TYPE_BOOL, ROLE_MAX,
 						  "Whether its ratios rest on too few samples",
-						  ratio_flags });
-	return true;
+						  formulas ? 0 : ratio_flags });
+	if (formulas)
+		add_metric_columns(formulas, table);
 }
 
 void sample_columns_add_row(const struct profile *profile, struct table *table, struct cell *row,
@@ -118,11 +152,38 @@ static void set_cpi(const struct profile *profile, const struct cell *cells, str
 			 cells[event_column(profile->instructions, OWN_SAMPLES)].integer);
 
 	if (fewest)
-		ratios[CPI] =
-			cell_ratio(cell_number(&cells[event_column(profile->cycles, EVENTS)]),
-				   cell_number(&cells[event_column(profile->instructions, EVENTS)]));
+		ratios[CPI] = cell_ratio(
+			cell_number(&cells[event_column(profile->cycles, EVENTS)]),
+			cell_number(&cells[event_column(profile->instructions, EVENTS)]));
 	if (cells[SAMPLES].integer)
 		ratios[FEW] = cell_int(fewest < FEW_SAMPLES);
+}
+
+static void set_metrics(const struct profile *profile, const struct table *table,
+			struct cell *cells, struct cell *ratios)
+{
+	const struct formulas *formulas = formulas_of(profile);
+	const GPtrArray *metrics = formulas->sampled_metrics;
+	g_autofree double *values = g_new(double, metrics->len);
+	u32 column = table_column(table, "few_samples") + 1;
+	struct cell *next = &ratios[FIRST_METRIC];
+	u64 events[PWR_MAX_COUNTERS] = { 0 };
+	bool has_few = false;
+
+	for (u32 i = 0; i < nr_events(profile); i++) {
+		events[i] = cells[event_column(i, EVENTS)].integer;
+		has_few |= cells[event_column(i, OWN_SAMPLES)].integer < FEW_SAMPLES;
+	}
+	ratios[FEW] = cell_int(has_few);
+	formulas_of_samples(formulas, events, values);
+	for (guint i = 0; i < metrics->len && column < table->nr_columns; i++) {
+		const struct definition *metric = metrics->pdata[i];
+
+		if (strcmp(table->columns[column].name, metric->name))
+			continue;
+		*next++ = cell_ratio(values[i], 1);
+		column++;
+	}
 }
 
 void sample_columns_finish(const struct profile *profile, struct table *table,
@@ -140,6 +201,8 @@ void sample_columns_finish(const struct profile *profile, struct table *table,
 		cells[PERCENT] = cell_real(100 * cell_number(&cells[PERCENT]) / weight);
 		if (profile->cycles >= 0)
 			set_cpi(profile, cells, ratios);
+		if (formulas_of(profile) && cells[SAMPLES].integer)
+			set_metrics(profile, table, cells, ratios);
 		has_few |= ratios[FEW].integer;
 	}
 	if (has_few)
@@ -159,7 +222,8 @@ static void note_counter(const struct profile *profile, u32 index, GPtrArray *no
 		note(notes,
 		     "There is no PMU, so hotspots are sampled from the tick. They are biased: work that starts and ends between two ticks is missed.");
 	if (counter->source == SAMPLE_CLOCK)
-		note(notes, "%s counts nanoseconds. It wakes idle CPUs, so they slept less than usual.",
+		note(notes,
+		     "%s counts nanoseconds. It wakes idle CPUs, so they slept less than usual.",
 		     counter->name);
 	if (profile->throttled >> index & 1)
 		note(notes,
@@ -191,7 +255,8 @@ void sample_notes(const struct profile *profile, GPtrArray *notes)
 		     "The cores are of several types (%s), whose events are added up. --cpu keeps one type.",
 		     core_types);
 	if (profile->saw_hotplug && nr_events(profile))
-		note(notes, "CPUs went offline or came online. Each was sampled while it was online.");
+		note(notes,
+		     "CPUs went offline or came online. Each was sampled while it was online.");
 }
 
 struct unnamed {
@@ -265,14 +330,15 @@ struct table *listing_new(const struct table *table, const char *heading)
 			column.flags |= COLUMN_OPTIONAL;
 		table_add_column(listing, &column);
 	}
-	table_add_column(listing, &(struct column){ "", TYPE_ID, ROLE_KEY, "", COLUMN_NOT_IN_TEXT });
+	table_add_column(listing,
+			 &(struct column){ "", TYPE_ID, ROLE_KEY, "", COLUMN_NOT_IN_TEXT });
 	table_add_column(listing, &(struct column){ heading, TYPE_TEXT, ROLE_MAX, "" });
 	return listing;
 }
 
 void listing_add(struct table *listing, const struct cell *row, const char *format, ...)
 {
-	const u32 own = listing->nr_columns - 2;
+	const u32 own = listing->nr_columns - LISTING_COLUMNS;
 	g_autofree char *text = NULL;
 	struct cell cells[MAX_COLUMNS];
 	va_list args;

@@ -10,8 +10,8 @@
 #define FEW_SAMPLES 50
 #define NO_STACKS_NOTE "These samples have no callers. Capture with --stacks."
 
-/* Appends them to a table that has all its other columns. The analysis has the profile pass. */
-bool sample_columns_add(const struct profile *profile, struct table *table, GError **error);
+/* Appends them to a table with all its other columns; given the formulas pass, its metrics too. */
+void sample_columns_add(const struct profile *profile, struct table *table);
 /* Fills in the measures of a row whose keys are set, and adds it. */
 void sample_columns_add_row(const struct profile *profile, struct table *table, struct cell *row,
 			    const struct profile_entry *counts);

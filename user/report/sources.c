@@ -63,10 +63,12 @@ static void split_lines(const char *text, size_t size, GPtrArray *lines)
 	for (; at <= size; at++) {
 		if (at == size || text[at] == '\n' || text[at] == '\r') {
 			at += text[at] == '\r' && text[at + 1] == '\n';
-			g_ptr_array_add(lines, g_strndup(line->str, MIN(line->len, MAX_LINE_BYTES)));
+			g_ptr_array_add(lines,
+					g_strndup(line->str, MIN(line->len, MAX_LINE_BYTES)));
 			g_string_truncate(line, 0);
 		} else if (text[at] == '\t') {
-			g_string_append_printf(line, "%*s", TAB_WIDTH - (int)(line->len % TAB_WIDTH), "");
+			g_string_append_printf(line, "%*s",
+					       TAB_WIDTH - (int)(line->len % TAB_WIDTH), "");
 		} else {
 			g_string_append_c(line, text[at]);
 		}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The samples' call tree: bottom-up as the view `callers`, and top-down as `callees`. */
+#include "analysis/formulas.h"
 #include "report/format.h"
 #include "report/sample_columns.h"
 #include "report/view.h"
@@ -27,7 +28,8 @@ static const struct column columns[NR_OWN_COLUMNS] = {
 	[PARENT] = { "parent", TYPE_TEXT, ROLE_KEY, "The function above it in the tree" },
 	[DEPTH] = { "depth", TYPE_ID, ROLE_KEY, "How many functions are above it" },
 	[INLINED] = { "inlined", TYPE_BOOL, ROLE_KEY, "Whether it was inlined into its caller" },
-	[SELF] = { "self_percent", TYPE_PERCENT, ROLE_SUM, "The share that fell in it, not in a callee" },
+	[SELF] = { "self_percent", TYPE_PERCENT, ROLE_SUM,
+		   "The share that fell in it, not in a callee" },
 };
 
 struct node {
@@ -71,7 +73,8 @@ static void free_node(void *node)
 	g_free(node);
 }
 
-static struct node *child_of(struct tree *tree, struct node *parent, const struct stack_frame *frame)
+static struct node *child_of(struct tree *tree, struct node *parent,
+			     const struct stack_frame *frame)
 {
 	const struct node key = { parent, frame->function, frame->location->module,
 				  frame->is_inlined };
@@ -139,7 +142,8 @@ static void add_children(struct tree *tree, const struct node *parent, u32 depth
 			[SELF] = cell_real(100 * (double)node->self_weight / whole),
 		};
 
-		if (100 * (double)profile_weight(tree->profile, &node->counts) < MIN_PERCENT * whole)
+		if (100 * (double)profile_weight(tree->profile, &node->counts) <
+		    MIN_PERCENT * whole)
 			return;
 		g_string_append_printf(tree->path, "%s%s", depth ? ";" : "", node->function);
 		row[PATH] = cell_text(tree->path->str);
@@ -180,7 +184,8 @@ static void fill_callees(struct analysis *analysis, struct table *table)
 
 static bool prepare(struct analysis *analysis, struct table *table, GError **error)
 {
-	return sample_columns_add(analysis_state(analysis, &profile_pass), table, error);
+	sample_columns_add(analysis_state(analysis, &profile_pass), table);
+	return true;
 }
 
 static void print_text(struct analysis *analysis, const struct table *table, FILE *out)
@@ -200,7 +205,8 @@ static void print_text(struct analysis *analysis, const struct table *table, FIL
 				    row[FUNCTION].text,
 				    row[INLINED].integer ? "inlined" : row[MODULE].text);
 		else
-			note(listing->notes, "Branches under %g%% are left out; --limit 0 shows them.",
+			note(listing->notes,
+			     "Branches under %g%% are left out; --limit 0 shows them.",
 			     MIN_TEXT_PERCENT);
 	}
 	format_text(listing, 0, out);
@@ -211,7 +217,7 @@ static const struct view callers_view = {
 	.help = "the hotspots bottom-up, each above its callers",
 	.columns = columns,
 	.nr_columns = NR_OWN_COLUMNS,
-	.passes = { &profile_pass },
+	.passes = { &profile_pass, &formulas_pass },
 	.prepare = prepare,
 	.fill = fill_callers,
 	.print_text = print_text,
@@ -223,7 +229,7 @@ static const struct view callees_view = {
 	.help = "the hotspots top-down, each function above what it calls",
 	.columns = columns,
 	.nr_columns = NR_OWN_COLUMNS,
-	.passes = { &profile_pass },
+	.passes = { &profile_pass, &formulas_pass },
 	.prepare = prepare,
 	.fill = fill_callees,
 	.print_text = print_text,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "analysis/formulas.h"
 #include "analysis/names.h"
 #include "report/format.h"
 #include "report/sample_columns.h"
@@ -41,7 +42,8 @@ static const struct column columns[NR_KEYS] = {
 	[LINE] = { "line", TYPE_TEXT, ROLE_KEY, "The source line, as file:line", UNSTABLE },
 	[INLINED] = { "inlined", TYPE_TEXT, ROLE_KEY, "The innermost function inlined there",
 		      COLUMN_OPTIONAL },
-	[OFFSET] = { "offset", TYPE_ID, ROLE_KEY, "Bytes from the start of the function", UNSTABLE },
+	[OFFSET] = { "offset", TYPE_ID, ROLE_KEY, "Bytes from the start of the function",
+		     UNSTABLE },
 	[STACK] = { "stack", TYPE_STACK, ROLE_KEY, "The call stack, innermost first",
 		    COLUMN_OPTIONAL },
 };
@@ -55,7 +57,8 @@ struct filler {
 
 static bool prepare(struct analysis *analysis, struct table *table, GError **error)
 {
-	return sample_columns_add(analysis_state(analysis, &profile_pass), table, error);
+	sample_columns_add(analysis_state(analysis, &profile_pass), table);
+	return true;
 }
 
 static const char *last_part(const char *path)
@@ -71,20 +74,21 @@ static void learn_file(void *key, void *value, void *files)
 	void *known;
 
 	if (path)
-		g_hash_table_insert(
-			files, (char *)last_part(path),
-			g_hash_table_lookup_extended(files, last_part(path), NULL, &known) &&
-					known != path ?
-				NULL :
-				(char *)path);
+		g_hash_table_insert(files, (char *)last_part(path),
+				    g_hash_table_lookup_extended(files, last_part(path), NULL,
+								 &known) &&
+						    known != path ?
+					    NULL :
+					    (char *)path);
 }
 
 static struct cell line_cell(const struct filler *filler, const struct location *location)
 {
 	const char *name = last_part(location->file);
-	g_autofree char *text = g_strdup_printf(
-		"%s:%u", g_hash_table_lookup(filler->files, name) ? name : location->file,
-		location->line);
+	g_autofree char *text =
+		g_strdup_printf("%s:%u",
+				g_hash_table_lookup(filler->files, name) ? name : location->file,
+				location->line);
 
 	return cell_text(text);
 }
@@ -104,10 +108,12 @@ static struct cell stack_cell(const struct filler *filler, const struct profile_
 
 	profile_stack(entry, filler->frames);
 	for (guint i = 0; i < filler->frames->len; i++) {
-		const struct stack_frame *frame = &g_array_index(filler->frames, struct stack_frame, i);
+		const struct stack_frame *frame = &g_array_index(filler->frames, struct stack_frame,
+								 i);
 
 		if (!skipping)
-			g_string_append_printf(text, "%s%s", text->len ? "\n" : "", frame->function);
+			g_string_append_printf(text, "%s%s", text->len ? "\n" : "",
+					       frame->function);
 		skipping &= frame->is_inlined;
 	}
 	return cell_text(text->len ? text->str : NULL);
@@ -174,7 +180,7 @@ static const struct view hotspots_view = {
 	.columns = columns,
 	.nr_columns = NR_KEYS,
 	.sort_by = "percent",
-	.passes = { &profile_pass },
+	.passes = { &profile_pass, &formulas_pass },
 	.prepare = prepare,
 	.fill = fill,
 };

@@ -20,8 +20,8 @@ struct decoder {
 static const u8 *bytes_of(struct binary *binary, struct span function)
 {
 	Dwarf_Addr offset = function.start, bias;
-	Elf_Data *data =
-		elf_getdata(dwfl_module_address_section(binary->module, &offset, &bias), NULL);
+	Elf_Data *data = elf_getdata(dwfl_module_address_section(binary->module, &offset, &bias),
+				     NULL);
 
 	if (!data || !data->d_buf || offset > data->d_size ||
 	    function.end - function.start > data->d_size - offset)
@@ -111,8 +111,9 @@ GArray *code_disassemble(struct binary *binary, struct span function, GHashTable
 	}
 	if (!decoder.bytes || function.end - function.start > MAX_FUNCTION_BYTES) {
 		fail(error, "%s",
-		     decoder.bytes ? "it is larger than the limit of 4 MB" :
-				     "only its debug file was found; put the binary itself under --sysroot");
+		     decoder.bytes ?
+			     "it is larger than the limit of 4 MB" :
+			     "only its debug file was found; put the binary itself under --sysroot");
 		return NULL;
 	}
 	if (cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM,
