@@ -11,7 +11,7 @@ load pwrtrace
 
 set_value $TRACING/tracing_on 0
 set_value $TRACING/options/markers 0
-cat >write <<'EOF'
+cat >workload <<'EOF'
 on_cpu1 app pause
 on_cpu1 app frames
 for length in 1 6 7 8 9 1022 3000; do
@@ -19,7 +19,7 @@ for length in 1 6 7 8 9 1022 3000; do
 	dd if=text of=/sys/kernel/tracing/trace_marker bs=4096 2>/dev/null
 done
 EOF
-capture app '. ./write'
+capture app '. ./workload'
 expect_eq "$(cat $TRACING/tracing_on $TRACING/options/markers | xargs)" '0 0' 'switches afterwards'
 
 # A tracer that is stopped stays so.
