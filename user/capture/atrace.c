@@ -41,12 +41,12 @@ struct atrace {
 /* Returns what the tool printed, to be freed. value is NULL for getprop. */
 static char *run_tool(const char *tool, const char *property, const char *value, GError **error)
 {
-	char *argv[] = { (char *)tool, (char *)property, (char *)value, NULL };
+	const char *argv[4] = { tool, property, value };
 	g_autofree char *output = NULL;
 	int status;
 
-	if (g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL, &status,
-			 error) &&
+	if (g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL,
+			 &status, error) &&
 	    g_spawn_check_wait_status(status, error))
 		return g_strchomp(g_steal_pointer(&output));
 	g_prefix_error(error, "--atrace works on Android, as root; '%s %s' failed: ", tool,
