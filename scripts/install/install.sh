@@ -9,7 +9,7 @@ shopt -s nullglob
 . "$(dirname "$0")/../lib.sh"
 
 [ $# -gt 0 ] || die "$(usage)"
-[[ $PREFIX == /* ]] || die "PREFIX must start with a slash, and '$PREFIX' does not"
+[[ ${PREFIX:?} == /* ]] || die "PREFIX must start with a slash, and '$PREFIX' does not"
 prefix=$DESTDIR${PREFIX%/}
 modules=$DESTDIR/lib/modules
 # A folder of its own, so that removal never takes a module that DKMS installed.
@@ -86,7 +86,7 @@ remove() {
 
 	each_file take
 	prune "$prefix/share/pwrtrace" "$prefix/share/doc/pwrtrace"
-	for module in "$modules"/*/$MODULE_PATH; do
+	for module in "$modules"/*/"$MODULE_PATH"; do
 		kernel=${module%/"$MODULE_PATH"}
 		if [ ! -w "${module%/*}" ]; then
 			say "Left $module: only root can remove it."

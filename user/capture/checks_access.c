@@ -215,7 +215,7 @@ static struct finding check_lockdown(void)
 			"reboot with lockdown=integrity, and a signed module; in a container, first allow the device",
 			"the kernel refuses " DEVICE_PATH
 			", as at the level confidentiality; securityfs is not mounted to confirm it");
-	return finding_of(CHECK_UNKNOWN, "mount -t securityfs securityfs /sys/kernel/security",
+	return finding_of(CHECK_UNKNOWN, "mount -t securityfs none /sys/kernel/security",
 			  "its level cannot be read without securityfs");
 }
 DEFINE_CHECK(check_lockdown, "lockdown", 40);

@@ -152,7 +152,7 @@ static struct finding check_symbols(void)
 	const char *image = first_match(places);
 
 	if (access("/proc/self", F_OK) != 0)
-		return finding_of(CHECK_LIMITED, "mount -t proc proc /proc",
+		return finding_of(CHECK_LIMITED, "mount -t proc none /proc",
 				  "without /proc, running programs' functions have no names");
 	if (access("/proc/kallsyms", F_OK) != 0)
 		return finding_of(CHECK_BLOCKED, "boot a kernel built with CONFIG_KALLSYMS",
@@ -190,7 +190,6 @@ static struct finding check_tracefs(void)
 		return finding_of(CHECK_LIMITED,
 				  "mount sysfs, on a kernel built with CONFIG_TRACING",
 				  "there is no " TRACEFS ": %s", loss);
-	return finding_of(CHECK_LIMITED, "mount -t tracefs tracefs " TRACEFS, "not mounted: %s",
-			  loss);
+	return finding_of(CHECK_LIMITED, "mount -t tracefs none " TRACEFS, "not mounted: %s", loss);
 }
 DEFINE_CHECK(check_tracefs, "tracefs", 120);
