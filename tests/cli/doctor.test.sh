@@ -6,7 +6,7 @@
 test_every_fault_has_a_fix() {
 	pwrread doctor --format json >findings
 	expect_json findings '["module", "abi", "privileges", "lockdown", "cpuidle", "cpufreq", "pmu",
-		"io_uring", "symbols", "tracefs"] - [.rows[].check] == []'
+		"meters", "io_uring", "symbols", "tracefs"] - [.rows[].check] == []'
 	expect_json findings 'all(.rows[]; (.status == "ok") == (.fix == null))'
 	expect_json findings \
 		'any(.rows[]; .status == "blocked") == (.notes[0] | test("cannot start"))'
