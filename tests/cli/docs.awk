@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Reads help/COMMAND files and then Markdown, and prints what its code spans and blocks get wrong.
-# A span that starts with an option is taken to be the reader's: put another program's after its name.
+# A span that starts with an option is the reader's, unless its section has named another tracer.
 
 function report(text) {
 	print FILENAME ":" FNR ": " text
@@ -23,7 +23,7 @@ function check_code(code,    words, count, i, command, is_ours) {
 	gsub(/[][]/, "", code)
 	gsub(/[;)]/, " ; ", code)
 	count = split(code, words, " ")
-	is_ours = !in_block && words[1] ~ /^--[a-z]/
+	is_ours = !in_block && !names_peer && words[1] ~ /^--[a-z]/
 	for (i = 1; i <= count && words[i] !~ /^#./ && (i == 1 || words[i] != "#"); i++) {
 		if (words[i] ~ /(^|[\/(])pwrread$/ && (i == 1 || words[i - 1] ~ /^(sudo|[$#;|]|&&)$/)) {
 			is_ours = 1
@@ -60,7 +60,9 @@ FILENAME ~ /^help\// {
 	next
 }
 
-FNR == 1 { in_block = 0 }
+FNR == 1 { in_block = names_peer = 0 }
+!in_block && /^#/ { names_peer = 0 }
+/(^|[ `])(perf|trace-cmd|atrace)[ `]/ { names_peer = 1 }
 /^ *```/ { in_block = !in_block; next }
 in_block && sub(/\\$/, "") { continued = continued $0; next }
 in_block { check_code(continued $0); continued = ""; next }

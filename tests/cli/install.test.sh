@@ -19,8 +19,9 @@ test_install_and_uninstall() {
 	expect_match "$prefix/share/man/man1/pwrread.1" '^\.TH PWRREAD 1'
 	expect_match "$prefix/share/bash-completion/completions/pwrread" '^complete '
 	cmp "$ROOT/docs/install.md" "$prefix/share/doc/pwrtrace/docs/install.md"
+	diff -r -x "*.mk" "$ROOT/user/formulas" "$prefix/share/pwrtrace/formulas"
+	expect_match "$prefix/share/pwrtrace/prometheus/pwrtrace-rules.yml" "alert:"
 
-	mkdir -p "$prefix/share/pwrtrace/formulas"
 	touch "$prefix/share/pwrtrace/formulas/mine"
 	make_into_stage uninstall PREFIX=/opt/power
 	expect_eq "$(find 'my stage' ! -type d)" "$prefix/share/pwrtrace/formulas/mine" 'what is left'
