@@ -11,8 +11,6 @@
 #define MAX_OBSERVATION_SECONDS 1.0
 #define WANTED_OBSERVATIONS 16
 #define ENOUGH_SPANS 8
-#define MIN_OBSERVATIONS 4
-#define MIN_LOAD_RANGE 0.1 /* CPUs */
 #define NEGLIGIBLE 0.01
 
 struct energy {
@@ -283,20 +281,6 @@ static GArray *observations_of(const struct energy *energy, u32 domain)
 	return observations;
 }
 
-static bool load_varied(const GArray *observations)
-{
-	double least = G_MAXDOUBLE, most = 0;
-
-	for (guint i = 0; i < observations->len; i++) {
-		const struct observation *seen = &g_array_index(observations, struct observation,
-								i);
-
-		least = MIN(least, seen->usage.of[USE_BUSY] / seen->seconds);
-		most = MAX(most, seen->usage.of[USE_BUSY] / seen->seconds);
-	}
-	return observations->len >= MIN_OBSERVATIONS && most - least >= MIN_LOAD_RANGE;
-}
-
 static u32 count_cpus(const struct energy *energy, s32 group)
 {
 	const struct trace_header *header = &energy->analysis->result->header;
@@ -342,8 +326,10 @@ static void split_meter(struct energy *energy, u32 index)
 	double scale;
 
 	domain->explained = fit_prices((void *)observations->data, observations->len, prices);
-	if (domain->explained <= 0 && !load_varied(observations))
+	if (!fit_is_grounded((void *)observations->data, observations->len, domain->explained)) {
 		domain->method = SPLIT_BY_TIME;
+		*prices = (struct prices){ 0 };
+	}
 	for (guint i = 0; i < domain->power.spans->len; i++)
 		add_kept_part(energy, index,
 			      &g_array_index(domain->power.spans, struct power_span, i), &sum);

@@ -11,6 +11,10 @@
 #define MIN_PIVOT 1e-9
 /* No meter is better than this, so a closer fit is no evidence. */
 #define METER_ERROR 2e-4
+#define MIN_OBSERVATIONS 4
+#define MIN_BUSY_RANGE 0.1 /* CPUs */
+#define MIN_WAKEUP_RANGE 200 /* a second */
+#define CONVINCING 0.9
 
 /* What a term must gain, beyond the Bayesian information criterion. In a tie, the plainest wins. */
 static const double handicaps[NR_FITTED_USES] = {
@@ -108,4 +112,23 @@ double fit_prices(const struct observation *observations, size_t count, struct p
 		}
 	}
 	return 1 - best_error / floor_error;
+}
+
+static double range_of(const struct observation *observations, size_t count, enum use use)
+{
+	double least = G_MAXDOUBLE, most = 0;
+
+	for (const struct observation *seen = observations; seen < observations + count; seen++) {
+		least = MIN(least, seen->usage.of[use] / seen->seconds);
+		most = MAX(most, seen->usage.of[use] / seen->seconds);
+	}
+	return most - least;
+}
+
+bool fit_is_grounded(const struct observation *observations, size_t count, double explained)
+{
+	return count >= MIN_OBSERVATIONS &&
+	       (explained >= CONVINCING ||
+		range_of(observations, count, USE_BUSY) >= MIN_BUSY_RANGE ||
+		(explained > 0 && range_of(observations, count, USE_WAKEUPS) >= MIN_WAKEUP_RANGE));
 }

@@ -21,6 +21,8 @@ struct prices {
  * the variation in energy that those prices explain, or 0 if there is only the floor.
  */
 double fit_prices(const struct observation *observations, size_t count, struct prices *prices);
+/* False if the load changed too little to tell its price from the floor, or from chance. */
+bool fit_is_grounded(const struct observation *observations, size_t count, double explained);
 
 /* Without the floor. */
 static inline double price_of(const struct prices *prices, const struct usage *usage)

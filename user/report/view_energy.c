@@ -208,6 +208,7 @@ static bool begin_domain(struct filling *filling, u32 index)
 static void note_split(const struct energy_domain *domain, GPtrArray *notes)
 {
 	const char *name = domain->power.meter.name;
+	const double *prices = domain->prices.joules_per;
 
 	if (domain->method == SPLIT_BY_TIME)
 		note(notes,
@@ -220,6 +221,11 @@ static void note_split(const struct energy_domain *domain, GPtrArray *notes)
 		note(notes,
 		     "The split of %s is modelled, by a fit that explains %.0f%% of how its power varied.",
 		     name, 100 * domain->explained);
+	if (domain->method == SPLIT_FITTED && domain->explained > 0 &&
+	    prices[USE_BUSY] + prices[USE_CYCLES] + prices[USE_CUBED] <= 0)
+		note(notes,
+		     "CPU time had no price of its own in %s, so any steady work is part of its floor.",
+		     name);
 }
 
 static void add_notes(struct analysis *analysis, struct table *table)
