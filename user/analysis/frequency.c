@@ -8,7 +8,8 @@ struct cpu_frequency {
 	GArray *spans;
 	GArray *times;
 	GHashTable *time_index; /* kHz -> its place in times, plus one */
-	u32 last_khz; /* as read at the end, or 0 */
+	u32 first_khz; /* as read at the start, or 0 */
+	u32 last_khz; /* or at the end */
 };
 
 struct frequencies {
@@ -25,7 +26,6 @@ static struct frequency_span *last_span(const struct cpu_frequency *cpu)
 static void *create(struct analysis *analysis, GError **error)
 {
 	g_autoptr(GArray) readings = g_array_new(FALSE, FALSE, sizeof(struct frequency_reading));
-	const struct frequency_span unknown = { .end_ns = G_MAXINT64 };
 	const u32 nr_cpus = analysis->result->header.nr_cpus;
 	struct frequencies *all;
 
@@ -35,20 +35,22 @@ static void *create(struct analysis *analysis, GError **error)
 	all = g_malloc0(sizeof(*all) + nr_cpus * sizeof(all->cpus[0]));
 	all->analysis = analysis;
 	all->nr_cpus = nr_cpus;
-	for (struct cpu_frequency *cpu = all->cpus; cpu < all->cpus + nr_cpus; cpu++) {
-		cpu->spans = g_array_new(FALSE, FALSE, sizeof(struct frequency_span));
-		cpu->times = g_array_new(FALSE, FALSE, sizeof(struct frequency_time));
-		cpu->time_index = g_hash_table_new(NULL, NULL);
-		g_array_append_val(cpu->spans, unknown);
-	}
 	for (guint i = 0; i < readings->len; i++) {
 		const struct frequency_reading *reading =
 			(struct frequency_reading *)readings->data + i;
 
 		if (reading->at_start)
-			last_span(&all->cpus[reading->cpu])->khz = reading->khz;
+			all->cpus[reading->cpu].first_khz = reading->khz;
 		else
 			all->cpus[reading->cpu].last_khz = reading->khz;
+	}
+	for (struct cpu_frequency *cpu = all->cpus; cpu < all->cpus + nr_cpus; cpu++) {
+		const struct frequency_span first = { 0, G_MAXINT64, cpu->first_khz };
+
+		cpu->spans = g_array_new(FALSE, FALSE, sizeof(struct frequency_span));
+		cpu->times = g_array_new(FALSE, FALSE, sizeof(struct frequency_time));
+		cpu->time_index = g_hash_table_new(NULL, NULL);
+		g_array_append_val(cpu->spans, first);
 	}
 	return all;
 }
