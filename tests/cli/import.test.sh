@@ -148,7 +148,7 @@ test_import_follows_timers() {
 		app-7 [000] d... 1.000020: timer_start: timer=c0 function=delayed_work_timer_fn expires=5 [timeout=1] cpu=0 idx=1 flags=I
 		<idle>-0 [000] d... 1.000100: cpu_idle: state=1 cpu_id=0
 		<idle>-0 [000] d.h. 1.001000: hrtimer_cancel: hrtimer=a0
-		<idle>-0 [000] d.h. 1.001001: hrtimer_expire_entry: hrtimer=a0 function=hrtimer_wakeup now=2001
+		<idle>-0 [000] d.h. 1.001001: hrtimer_expire_entry: hrtimer=a0 now=2001 function=hrtimer_wakeup/0x0
 		<idle>-0 [000] d.h. 1.001002: hrtimer_cancel: hrtimer=b0
 		<idle>-0 [000] d.h. 1.001003: hrtimer_expire_entry: hrtimer=b0 function=poll_it.cfi_jt [foo] now=2001
 		<idle>-0 [000] d.h. 1.001004: hrtimer_start: hrtimer=b0 function=poll_it.cfi_jt [foo] expires=4000 softexpires=4000

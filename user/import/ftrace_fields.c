@@ -374,6 +374,9 @@ static bool read_start(struct event_parser *parser, char *fields, struct ftrace_
 		return true;
 	}
 	flags = after(at, " flags=");
+	/* trace-cmd, which writes addresses with 0x, prints these letters for any timer. */
+	if (flags && g_str_has_prefix(fields, "timer=0x") && strstr(flags, "D|P|I"))
+		return true;
 	if (number_in(flags, 10, &bits) ? bits & KERNEL_TIMER_DEFERRABLE :
 					  flags && strchr(flags, 'D'))
 		record->flags |= FT_DEFERRABLE;

@@ -25,6 +25,7 @@ struct nest {
 	u64 since_ns;
 	bool wraps_ipi; /* arm64's handler named "IPI" */
 	u32 exit_id;
+	s64 first_now_ns; /* on the clock of the first hrtimer that expired inside it, or 0 */
 	u64 timer; /* this and the next only for a timer */
 	struct timer_site_info *site;
 };

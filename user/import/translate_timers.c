@@ -3,6 +3,7 @@
 #include "import/translate_state.h"
 
 #define MAX_TIMERS (1U << 17)
+#define SAME_CLOCK_NS (100 * NSEC_PER_MSEC)
 /* A restart cancels and starts under one lock. */
 #define RESTART_TAKES_NS (200 * NSEC_PER_USEC)
 
@@ -216,6 +217,20 @@ static void on_cancel(struct translator *translator, struct traced_cpu *cpu,
 	};
 }
 
+/*
+ * When the interrupt around the innermost timer began, on that timer's clock. One that runs long
+ * reads the clock again, and deadlines compare only from a common start.
+ */
+static s64 interrupt_began(struct traced_cpu *cpu, s64 now_ns)
+{
+	struct nest *outer = cpu->depth > 1 ? &cpu->nests[cpu->depth - 2] : NULL;
+
+	if (!outer)
+		return now_ns;
+	outer->first_now_ns = outer->first_now_ns ?: now_ns;
+	return (u64)now_ns - outer->first_now_ns < SAME_CLOCK_NS ? outer->first_now_ns : now_ns;
+}
+
 static void on_expiry(struct translator *translator, struct traced_cpu *cpu,
 		      const struct ftrace_record *record)
 {
@@ -231,10 +246,12 @@ static void on_expiry(struct translator *translator, struct traced_cpu *cpu,
 	if (on_wheel) {
 		event.flags = PWR_EXPIRE_WHEEL | (timer->deferrable ? PWR_EXPIRE_DEFERRABLE : 0);
 	} else {
-		/* The timers of one interrupt share a "now", each on its own clock. */
-		if (timer->pending && timer->expires_ns && record->value)
-			event.value = (s64)((u64)timer->expires_ns - record->value);
-		event.flags = event.value > 0 ? PWR_EXPIRE_EARLY : 0;
+		const s64 now_ns = interrupt_began(cpu, record->value);
+
+		if (timer->pending && timer->expires_ns && record->value) {
+			event.value = (s64)((u64)timer->expires_ns - now_ns);
+			event.flags = timer->expires_ns > record->value ? PWR_EXPIRE_EARLY : 0;
+		}
 		cpu->expired_timer = record->timer;
 		cpu->expired_site = timer->site;
 	}

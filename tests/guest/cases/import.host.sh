@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tests/guest/cases/lib.host.sh
+. "$ROOT/tests/guest/cases/lib.host.sh"
+
+# figures NAME: a line of "FIGURE=VALUE" for each thing that must agree.
+figures() {
+	local between=(--between 'begin,end')
+
+	view "$1.pwr" wakeups "${between[@]}" --group-by reason,object,owner |
+		jq -r '.rows[] | select(.count >= 100) | "\(.reason) \(.object) \(.owner)=\(.count)"'
+	view "$1.pwr" idle "${between[@]}" |
+		jq -r '.rows[] | select(.percent >= 10 and .index != null) |
+			"CPU \(.cpu) state \(.index)=\(.time_ns)"'
+	view "$1.pwr" timers "${between[@]}" --group-by kind,object,owner |
+		jq -r '.rows[] | select(.expiries >= 100 and .kind != "tick") |
+			"\(.kind) \(.object) \(.owner)" as $site |
+			"\($site) arms=\(.arms)", "\($site) expiries=\(.expiries)"'
+	echo "wake-ups=$(metric "$1.pwr" wakeups "${between[@]}")"
+}
+
+# agrees NAME: with the capture, within 1%.
+agrees() {
+	local figure value
+
+	echo "--- $1"
+	figures "$1" >imported
+	while IFS='=' read -r figure value; do
+		near "$figure" "$(awk -F = -v figure="$figure" '$1 == figure { print $2 }' imported)" \
+			"$value" 1
+	done <captured
+}
+
+figures both >captured
+check expect_match captured '^user-timer clock_nanosleep sleeper='
+check expect_match captured '^CPU 1 state'
+pwrread import trace.dat -o dat.pwr
+agrees dat
+pwrread import tracefs.txt -o tracefs.pwr
+agrees tracefs
+
+# trace-cmd's text does not say which module a function is in.
+trace-cmd report -t trace.dat | pwrread import - -o report.pwr
+sed -i 's/ culprit\([ =]\)/ kernel\1/' captured
+agrees report
