@@ -3,7 +3,9 @@
 #include "sources/pmu.h"
 
 #include <linux/cpuhotplug.h>
+#include <linux/math64.h>
 #include <linux/perf_event.h>
+#include <linux/sched/clock.h>
 
 #include "emit.h"
 #include "sources/sample.h"
@@ -11,6 +13,18 @@
 
 #define THROTTLED (~0ULL) /* the perf core's MAX_INTERRUPTS */
 
+/* A counter that waited this long for the PMU was multiplexed, not just rescheduled. */
+#define MIN_WAIT_NS (100 * NSEC_PER_USEC)
+#define SCALE_SHIFT 10
+#define MAX_SCALE (64 << SCALE_SHIFT)
+
+/* As of a counter's last sample. */
+struct turns {
+	u64 time_ns;
+	u64 waited_ns;
+};
+
+static DEFINE_PER_CPU(struct turns[PWR_MAX_COUNTERS], all_turns);
 static struct pwr_capture *active;
 static enum cpuhp_state hotplug_state;
 static int last_error[PWR_MAX_COUNTERS];
@@ -21,6 +35,23 @@ static bool interrupted_idle_loop(void)
 	return is_idle_task(current) && hardirq_count() <= HARDIRQ_OFFSET && !in_serving_softirq();
 }
 
+/* Makes up for the time since the last sample in which other events had the counter. */
+static bool scale_advance(const struct perf_event *event, struct turns *turns, u64 *advance)
+{
+	const u64 waited_ns = event->total_time_enabled - event->total_time_running;
+	const u64 now = local_clock();
+	const s64 missed = waited_ns - turns->waited_ns, elapsed = now - turns->time_ns;
+	u64 scale = MAX_SCALE;
+
+	*turns = (struct turns){ now, waited_ns };
+	if (missed < MIN_WAIT_NS)
+		return false;
+	if (elapsed > missed)
+		scale = min(scale, div64_u64((u64)elapsed << SCALE_SHIFT, elapsed - missed));
+	*advance = mul_u64_u32_shr(*advance, scale, SCALE_SHIFT);
+	return true;
+}
+
 static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
@@ -28,6 +59,7 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	struct pwr_cpu *cpu = raw_cpu_ptr(active->cpus);
 	struct pwr_sampler *sampler = &cpu->samplers[counter];
 	u64 count = local64_read(&event->count);
+	u64 advance = count - sampler->last_count;
 	u32 flags = event->hw.interrupts == THROTTLED ? PWR_SAMPLE_THROTTLED : 0;
 	unsigned long irq_flags;
 
@@ -37,7 +69,9 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 		/* The architecture lets the cycle counter run in WFI; x86's stops. */
 		cpu->counts_in_sleep = IS_ENABLED(CONFIG_ARM64);
 	}
-	pwr_sample(cpu, regs, counter, count - sampler->last_count, flags);
+	if (scale_advance(event, raw_cpu_ptr(&all_turns[counter]), &advance))
+		flags |= PWR_SAMPLE_SCALED;
+	pwr_sample(cpu, regs, counter, advance, flags);
 	sampler->last_count = count;
 	raw_local_irq_restore(irq_flags);
 }
@@ -92,6 +126,7 @@ static int on_online(unsigned int cpu)
 		struct perf_event *event;
 
 		samplers[i].last_count = 0;
+		per_cpu(all_turns[i], cpu) = (struct turns){ .time_ns = local_clock() };
 		event = create_counter(i, cpu, false);
 		if (IS_ERR(event))
 			last_error[i] = PTR_ERR(event);
@@ -151,13 +186,13 @@ static int check_counter(unsigned int index)
 	return is_hardware ? 0 : -EOPNOTSUPP;
 }
 
-static void stop(struct pwr_capture *capture)
+static void stop_counters(struct pwr_capture *capture)
 {
 	if (capture->config.nr_counters)
 		cpuhp_remove_state(hotplug_state);
 }
 
-static int start(struct pwr_capture *capture)
+static int start_counters(struct pwr_capture *capture)
 {
 	int state;
 
@@ -180,11 +215,29 @@ static int start(struct pwr_capture *capture)
 	for (unsigned int i = 0; i < capture->config.nr_counters; i++) {
 		if (!counts_anywhere(i)) {
 			capture->config.failed_counter = i;
-			stop(capture);
+			stop_counters(capture);
 			return last_error[i] ? last_error[i] : -ENODEV;
 		}
 	}
 	return 0;
+}
+
+/* The tick's samples come from the timers source, which starts later and stops sooner. */
+static int start(struct pwr_capture *capture)
+{
+	int err = pwr_sample_start(capture);
+
+	if (!err)
+		err = start_counters(capture);
+	if (err)
+		pwr_sample_stop();
+	return err;
+}
+
+static void stop(struct pwr_capture *capture)
+{
+	stop_counters(capture);
+	pwr_sample_stop();
 }
 
 const struct pwr_source pwr_pmu_source = { .start = start, .stop = stop };

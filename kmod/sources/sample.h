@@ -6,6 +6,10 @@
 
 #include "cpu.h"
 
+/* Before anything samples, and after everything that does has been detached. Both sleep. */
+int pwr_sample_start(struct pwr_capture *capture);
+void pwr_sample_stop(void);
+
 /* Records where regs were interrupted. Interrupts are masked, or this is an NMI. */
 void pwr_sample(struct pwr_cpu *cpu, struct pt_regs *regs, unsigned int counter, u64 advance,
 		u32 flags);

@@ -118,6 +118,15 @@ Test(hotspots, call_trees_add_up_both_ways)
 	expect_row(machine_view("hotspots", "--group-by process"), "process=app (10),samples=10");
 }
 
+Test(hotspots, namesakes_in_two_modules_keep_their_own_branches)
+{
+	start("cycles", "instructions");
+	sample(0, 3, 100, "copy,probe [foo]", 0);
+	sample(0, 2, 100, "copy,probe [bar]", 0);
+	machine_end(SEC);
+	expect_rows(machine_view("callees", NULL), "path=probe;copy", 2);
+}
+
 Test(hotspots, sampled_events_give_top_down_metrics_for_each_function)
 {
 	const struct table *table;

@@ -11,6 +11,7 @@
 #define MAX_TEXT_INDENT 60
 
 enum {
+	NODE,
 	PATH,
 	FUNCTION,
 	MODULE,
@@ -22,6 +23,8 @@ enum {
 };
 
 static const struct column columns[NR_OWN_COLUMNS] = {
+	[NODE] = { "node", TYPE_ID, ROLE_KEY,
+		   "Its place in the tree: two programs can share a path", COLUMN_UNSTABLE },
 	[PATH] = { "path", TYPE_TEXT, ROLE_KEY, "The functions from the root to this one" },
 	[FUNCTION] = { "function", TYPE_TEXT, ROLE_KEY, "The function" },
 	[MODULE] = { "module", TYPE_TEXT, ROLE_KEY, "Its module or binary" },
@@ -134,6 +137,7 @@ static void add_children(struct tree *tree, const struct node *parent, u32 depth
 	for (guint i = 0; i < parent->children->len; i++) {
 		const struct node *node = parent->children->pdata[i];
 		struct cell row[MAX_COLUMNS] = {
+			[NODE] = cell_int(tree->table->rows->len),
 			[FUNCTION] = cell_text(node->function),
 			[MODULE] = cell_text(node->module),
 			[PARENT] = cell_text(parent->function),
