@@ -51,10 +51,10 @@ cli: user tools $(UNIT_FIXTURES) ## command-line tests; CASES='name ...'
 .PHONY: deps test test-fresh
 
 deps: ## install the Debian packages that building and testing need
-	@scripts/deps.sh build static cross guest test lint
+	@scripts/deps.sh build static cross guest test lint browser
 	@scripts/sysroot.sh arm64 static >/dev/null
 
-test: deps ## everything: lint, unit, command-line and guest tests
+test: deps ## everything: lint, unit, command-line, browser and guest tests
 	@scripts/test.sh
 
 test-fresh: ## `make demo` and `make test` in a new Debian 12 root; AS=user goes through sudo

@@ -16,7 +16,7 @@ stage() {
 	record_result stages "$name ($((SECONDS - start)) s)" "$status" /dev/null
 }
 
-for suite in stages unit cli guest; do
+for suite in stages unit cli web guest; do
 	start_suite "$suite"
 done
 
@@ -27,8 +27,9 @@ stage 'static build for x86-64' static ARCH=x86_64
 stage lint lint
 stage 'unit tests' unit
 stage 'command-line tests' cli
+stage 'tests of the page' web
 wait
 stage 'guest tests' guest-test
 
 say '== all'
-summarise stages unit cli guest
+summarise stages unit cli web guest

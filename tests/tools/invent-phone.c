@@ -5,15 +5,20 @@
  * STORM-HZ for the middle half of the time. CPU 1 draws frames in thread 10 (NAME, or "ui"), with
  * markers. CPUs 2 and 3 run sleepers and take interrupts at random, about 40,000 records a second.
  */
+#include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "../unit/machine.h"
+#include "symbols/identity.h"
+#include "symbols/maps.h"
 #include "trace/meters.h"
 
 #define UI 10
 #define NR_WORKERS 6
 #define FRAME_NS 16666667
+#define CALL_OFFSET 0x10 /* the return address that the invented machine names */
 
 static GRand *dice;
 
@@ -24,12 +29,30 @@ static s64 roll(s64 from, s64 below)
 
 static void take_samples(u32 tid, const char *function, const char *caller)
 {
-	const u64 frames[] = { kernel_address(function), kernel_address(caller) + 4,
-			       kernel_address("do_syscall_64") + 4 };
+	const u64 frames[] = { kernel_address(function), kernel_address(caller) + CALL_OFFSET,
+			       kernel_address("do_syscall_64") + CALL_OFFSET };
 
 	for (u16 counter = 0; counter < 2; counter++)
 		emit(EV_SAMPLE, .id = tid, .pid = tid, .value = roll(1000, 3000) * (2 - counter),
 		     .sample = { .counter = counter, .nr_kernel = 3, .frames = frames });
+}
+
+/* Thread UI runs this very program, so that one function has source and assembly. */
+static void map_own_code(void)
+{
+	g_autofree char *path = g_file_read_link("/proc/self/exe", NULL);
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	g_autofree char *identity = identity_of(fd);
+	const u64 base = getauxval(AT_PHDR) & ~0xfffUL;
+	struct maps *maps = maps_new();
+
+	maps_add(maps, UI,
+		 &(struct change){ .start = base,
+				   .end = base + (64 << 20),
+				   .file = maps_file(maps, path, identity) });
+	maps_write_all(maps, machine_writer());
+	maps_free(maps);
+	close(fd);
 }
 
 static void poll_device(s64 duration_ns, s64 hz)
@@ -58,6 +81,8 @@ static void draw_frames(s64 duration_ns, const char *name)
 		emit(EV_FREQUENCY, .id = 1, .value = frame % 40 < 20 ? 800000 : 2400000);
 		emit(EV_MARKER, .text = "B|10|<i>layout</i>");
 		take_samples(UI, "copy_page", frame % 3 ? "do_wp_page" : "do_cow_fault");
+		emit(EV_SAMPLE, .id = UI, .pid = UI, .value = 1000,
+		     .sample = { .nr_user = 1, .frames = &(u64){ (uintptr_t)take_samples } });
 		after(janks ? 20 * MS : roll(2 * MS, 6 * MS));
 		emit(EV_MARKER, .text = "E|10");
 		after(MS);
@@ -77,7 +102,9 @@ static void serve(u32 cpu, s64 duration_ns)
 		g_autofree char *name = g_strdup_printf("worker-%u", i);
 
 		names[i] = g_intern_string(name);
-		sites[i] = user_site(PWR_KIND_SLEEP, first_tid + i, names[i], i % 2 ? "epoll_wait" : "futex")->id;
+		sites[i] = user_site(PWR_KIND_SLEEP, first_tid + i, names[i],
+				     i % 2 ? "epoll_wait" : "futex")
+				   ->id;
 	}
 	at(cpu, 0);
 	go_idle(C1);
@@ -95,7 +122,8 @@ static void serve(u32 cpu, s64 duration_ns)
 		}
 		switch_to(first_tid + worker, names[worker]);
 		if (!roll(0, 40))
-			take_samples(first_tid + worker, worker % 2 ? "crc32c" : "memcpy", "vfs_read");
+			take_samples(first_tid + worker, worker % 2 ? "crc32c" : "memcpy",
+				     "vfs_read");
 		after(roll(10 * US, 150 * US));
 		emit(roll(0, 8) ? EV_TIMER_ARM : EV_TIMER_CANCEL, .id = sites[worker]);
 		go_idle(roll(C1, C6 + 1));
@@ -106,8 +134,9 @@ static void meter_power(s64 duration_ns)
 {
 	struct reading reading = { 0 };
 
-	meters_write(machine_writer(),
-		     &(struct meter){ g_intern_string("package-0"), METER_PACKAGE, METER_COUNTS_UP }, 1);
+	meters_write(
+		machine_writer(),
+		&(struct meter){ g_intern_string("package-0"), METER_PACKAGE, METER_COUNTS_UP }, 1);
 	for (s64 ns = 0; ns <= duration_ns; ns += 100 * MS) {
 		reading.time_ns = MACHINE_START_NS + ns;
 		reading.value += roll(200000, 500000);
@@ -129,6 +158,7 @@ int main(int argc, char **argv)
 	invented.header.nr_counters = 2;
 	invented.header.counters[0] = (struct counter_info){ "cycles", SAMPLE_PMU };
 	invented.header.counters[1] = (struct counter_info){ "instructions", SAMPLE_PMU };
+	map_own_code();
 	meter_power(duration_ns);
 	poll_device(duration_ns, hz);
 	draw_frames(duration_ns, argc > 3 ? argv[3] : "ui");

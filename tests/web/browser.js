@@ -6,6 +6,7 @@ const { chromium } = require("playwright-core");
 exports.launch = () =>
 	chromium.launch({
 		executablePath:
-			process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim(),
+			process.env.CHROMIUM ??
+			execFileSync("sh", ["-c", "command -v chromium"]).toString().trim(),
 		args: ["--disable-gpu", "--disable-quic"],
 	});

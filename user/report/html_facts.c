@@ -147,13 +147,9 @@ static void *borrow_tracks(struct analysis *analysis, GError **error)
 		       NULL;
 }
 
-static void leave_tracks(void *tracks)
-{
-}
-
 static const struct pass facts_pass = {
 	.create = borrow_tracks,
-	.destroy = leave_tracks,
+	.destroy = tracks_leave,
 	.on_state = on_state,
 	.on_wakeup = on_wakeup,
 	.on_run = on_run,

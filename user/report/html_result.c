@@ -233,7 +233,6 @@ struct json_object *html_result(struct page *page, struct analysis *analysis, GA
 	json_put(result, "windows", new_windows(&analysis->filter));
 	json_put(result, "cpus", new_cpus(analysis));
 	json_put(result, "lostEvents", json_object_new_boolean(analysis->lost_events));
-	json_put(result, "lostSamples", json_object_new_boolean(analysis->lost_samples));
 	for (size_t i = 0; i < registry_size(page_parts); i++) {
 		const struct page_part *part = registry_at(page_parts, i);
 

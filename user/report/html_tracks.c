@@ -57,6 +57,10 @@ static void destroy(void *state)
 
 const struct pass tracks_pass = { .create = create, .destroy = destroy };
 
+void tracks_leave(void *tracks)
+{
+}
+
 void tracks_set_limit(struct tracks *tracks, size_t entries)
 {
 	tracks->limit = entries;

@@ -49,6 +49,9 @@ struct tracks;
 /* Its state is a struct tracks. */
 extern const struct pass tracks_pass;
 
+/* The destroy hook of a pass whose state is just those tracks. */
+void tracks_leave(void *tracks);
+
 /* Before the run. */
 void tracks_set_limit(struct tracks *tracks, size_t entries);
 const struct analysis *tracks_analysis(const struct tracks *tracks);

@@ -4,7 +4,7 @@
 import { element } from "page/dom.js";
 import { formatCell, typeOfName } from "page/format.js";
 
-const IN_UNIT_OF_MEASURE = ["value", "base", "new", "delta", "noise"];
+const IN_UNIT_OF_MEASURE = ["value", "base", "new", "delta"];
 
 /** @param {Column} column */
 export function alignment({ type }) {
@@ -16,7 +16,7 @@ export function dataCell(column, row, measure) {
 	const value = row.cells[column.name] ?? null;
 	const inUnit = measure && IN_UNIT_OF_MEASURE.includes(column.name);
 	const text = formatCell(column, row, inUnit ? typeOfName(measure) : column.type);
-	const hasBar = column.role === "share" && value;
+	const hasBar = column.name === "percent" && value;
 
 	return element(
 		"td",

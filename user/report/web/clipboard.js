@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Copies figures as text with tabs, which suits both a message and a spreadsheet.
 /** @import {Value} from "page/data.js" */
-import { button, byId } from "page/dom.js";
+import { announce, button } from "page/dom.js";
 
 /** As in CSV, text that a spreadsheet would run gets a leading quote. @param {Value} value */
 function field(value) {
@@ -19,15 +19,12 @@ export function tabulate(rows) {
 
 /** @param {string} text */
 async function copy(text) {
-	const status = byId("status");
-
 	try {
 		await navigator.clipboard.writeText(text);
-		status.textContent = "Copied.";
+		announce("Copied.");
 	} catch {
-		status.textContent = "The browser refused the clipboard. Select the text and copy it.";
+		announce("The browser refused the clipboard. Select the text and copy it.");
 	}
-	setTimeout(() => status.replaceChildren(), 3000);
 }
 
 /** @param {string} what @param {() => string} text @param {string} [label] */

@@ -24,6 +24,7 @@ const BREAKDOWNS = {
 	deepest_state_percent: ["idle", "percent"],
 	cpu_time_ns: ["tasks", "cpu_time_ns"],
 	joules: ["energy", "joules"],
+	watts: ["energy", "watts"],
 };
 
 /** @param {Comparison} comparison @param {string} name */

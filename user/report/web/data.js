@@ -28,10 +28,13 @@
  * @property {Row[]} rows
  * @property {string[]} notes
  * @property {string} [caveat] How far the page's filters apply to it.
+ * @property {string} [weight] The amount that ranks its stacks, if not sortBy.
+ * @property {(cells: Fields) => void} [derive] Completes a merged row.
  *
  * @typedef {object} Track See html_tracks.h.
  * @property {string} kind
  * @property {number | null} cpu
+ * @property {Fields | undefined} place Its CPU, core and package.
  * @property {Fields | null} cause
  * @property {Fields | null} thread By its last name.
  * @property {Fields | null} seenAs The thread as a filter sees it.
@@ -50,7 +53,16 @@
  * @typedef {object} Listing A function's source and assembly.
  * @property {string} function
  * @property {string} module
- * @property {string} text
+ * @property {string} [failure] In place of the tables.
+ * @property {Table} [lines]
+ * @property {Table} [instructions]
+ *
+ * @typedef {object} Profile Counters go by their index; cycles is -1 without a CPI.
+ * @property {string[]} counters
+ * @property {number} lead
+ * @property {number} cycles
+ * @property {number} instructions
+ * @property {number} fewSamples
  *
  * @typedef {object} Result
  * @property {string} path
@@ -59,13 +71,13 @@
  * @property {Range[]} windows
  * @property {{cpu: number, core: Value, package: Value}[]} cpus
  * @property {boolean} lostEvents
- * @property {boolean} lostSamples
  * @property {number} bucketNs
  * @property {number} factLimit
  * @property {boolean} crowded
  * @property {Table[]} tables
  * @property {Storm[]} storms
  * @property {Track[]} tracks
+ * @property {Profile} profile
  * @property {Listing[]} [listings]
  *
  * @typedef {object} Comparison
@@ -77,6 +89,7 @@
  * @property {Comparison} [comparison]
  * @property {{view: string, keys: string[] | null, sort: string | null}} start
  */
+import { prepareSamples } from "page/samples.js";
 import { unpackEntries } from "page/tracks.js";
 
 /** Replaces every string, which is an index, by its text.
@@ -109,8 +122,11 @@ function readRow(cells, columns) {
 
 /** @param {any[]} tables */
 function readTables(tables) {
-	for (const table of tables)
+	for (const table of tables) {
 		table.rows = table.rows.map((/** @type {any[]} */ row) => readRow(row, table.columns));
+		// Its own order does not survive the merging of a process's threads.
+		if (table.name === "energy") table.sortBy ??= "joules";
+	}
 }
 
 /** @param {string} base64 @returns {Promise<Data>} */
@@ -125,12 +141,20 @@ export async function readData(base64) {
 	resolveStrings(data, strings);
 	readTables(data.comparison?.tables ?? []);
 	for (const result of data.results) {
+		const places = new Map(
+			result.cpus.map((/** @type {Fields} */ place) => [place.cpu, place]),
+		);
+
 		readTables(result.tables);
+		for (const { lines, instructions } of result.listings ?? [])
+			if (lines) readTables([lines, instructions]);
 		for (const track of result.tracks) {
 			track.cause = result.causes[track.cause] ?? null;
 			track.thread = result.threads[track.thread] ?? null;
+			track.place = places.get(track.cpu);
 			track.entries = unpackEntries(track.entries);
 		}
+		prepareSamples(result);
 	}
 	return data;
 }

@@ -73,6 +73,14 @@ export function showTip(lines, x, y) {
 	tip.style.top = `${y + tip.offsetHeight + 24 > innerHeight ? y - tip.offsetHeight - 8 : y + 16}px`;
 }
 
+/** @param {string} text */
+export function announce(text) {
+	const message = new Text(text);
+
+	byId("status").replaceChildren(message);
+	setTimeout(() => message.remove(), 3000);
+}
+
 export function hideTip() {
 	byId("tip").hidden = true;
 }

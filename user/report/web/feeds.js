@@ -3,19 +3,15 @@
 /** @import {Fields, Result, Row, Table, Track} from "page/data.js" */
 /** @import {Filter} from "page/filter.js" */
 import { durationOf, isFiltering, keptTracks, rangeOf } from "page/filter.js";
+import { sampleCells, shareOut } from "page/samples.js";
 import { columnOf, measuresOf } from "page/table.js";
 import { sumOver } from "page/tracks.js";
 
 /**
  * @typedef {{amount: number, count: number}} Sum
- * @typedef {{result: Result, filter: Filter, seconds: number}} Context
+ * @typedef {{result: Result, filter: Filter, table: Table, seconds: number}} Context
  * @typedef {(track: Track, sum: Sum, context: Context) => (Fields | null)[]} Feed
  */
-
-/** @param {Track} track @param {Result} result */
-function stateKeys({ cpu, fields }, result) {
-	return { ...result.cpus.find((info) => info.cpu === cpu), ...fields };
-}
 
 /** @param {Track} track @param {Fields} measures @param {Context} context */
 function siteRow(track, measures, { filter }, site = track.fields.site) {
@@ -30,19 +26,26 @@ function siteRow(track, measures, { filter }, site = track.fields.site) {
 /** By view, then by kind of track. @type {Record<string, Record<string, Feed>>} */
 const FEEDS = {
 	idle: {
-		state: (track, { amount, count }, { result }) => [
+		state: ({ place, fields }, { amount, count }) => [
 			{
-				...stateKeys(track, result),
+				...place,
+				...fields,
 				time_ns: amount,
-				...(track.fields.index === null ? {} : { entries: count, irq_ns: 0 }),
+				...(fields.index === null ? {} : { entries: count, irq_ns: 0 }),
 			},
 		],
-		irq: (track, { amount }, { result }) => [{ ...stateKeys(track, result), irq_ns: amount }],
+		irq: ({ place, fields }, { amount }) => [{ ...place, ...fields, irq_ns: amount }],
 	},
 	freq: {
-		state: (track, { amount }, { result }) => [
-			"khz" in track.fields ? { ...stateKeys(track, result), time_ns: amount } : null,
-		],
+		state: ({ cpu, place, fields }, { amount }, { table }) => {
+			const whole = table.rows.find(
+				({ cells }) => cells.cpu === cpu && cells.khz === fields.khz,
+			);
+
+			return [
+				"khz" in fields ? { ...whole?.cells, ...place, ...fields, time_ns: amount } : null,
+			];
+		},
 	},
 	wakeups: {
 		wakeup: ({ cause, thread, cpu }, { count }, { seconds }) => [
@@ -67,38 +70,51 @@ const FEEDS = {
 		],
 	},
 	hotspots: {
-		sample: ({ thread, cpu, fields }, { amount, count }) => [
-			{ ...thread, cpu, ...fields, samples: count, [fields.counter]: amount },
-		],
+		sample: (track, sum, { result }) => [sampleCells(track, sum, result)],
 	},
 };
 
 /** @param {Result} result @param {Filter} filter @param {Table} table @returns {Table} */
 function addUp(result, filter, table) {
-	const feeds = FEEDS[table.name];
+	const byKind = FEEDS[table.name];
 	const range = rangeOf(result, filter);
-	const context = { result, filter, seconds: durationOf(result, filter) / 1e9 };
+	const context = { result, filter, table, seconds: durationOf(result, filter) / 1e9 };
 	const measures = measuresOf(table).map(({ name }) => name);
 	// What the trace lacks stays unknown.
 	const unknown = measures.filter((name) =>
 		table.rows.every(({ cells }) => cells[name] === null),
 	);
-	const isLossy = table.name === "hotspots" ? result.lostSamples : result.lostEvents;
-	const lowerBounds = isLossy ? new Set(measures) : undefined;
+	const bounded = new Set(table.rows.flatMap(({ lowerBounds }) => [...(lowerBounds ?? [])]));
+	// The module's exact totals of timers cover only a whole result.
+	const lowerBounds = result.lostEvents && table.name === "timers" ? new Set(measures) : bounded;
 	/** @type {Row[]} */
 	const rows = [];
 
 	for (const track of keptTracks(result.tracks, filter.terms)) {
-		const sum = feeds[track.kind] && sumOver(track, range);
+		const sum = byKind[track.kind] && sumOver(track, range);
 
 		if (!sum || !(sum.amount || sum.count)) continue;
-		for (const cells of feeds[track.kind](track, sum, context)) {
+		for (const cells of byKind[track.kind](track, sum, context)) {
 			if (!cells) continue;
 			for (const name of unknown) cells[name] = null;
 			rows.push({ cells, lowerBounds });
 		}
 	}
-	return { ...table, rows };
+	if (table.name !== "hotspots") return { ...table, rows };
+	shareOut(rows, result);
+	return {
+		...table,
+		rows,
+		caveat: result.crowded
+			? "There are too many stacks for the page, so under a filter some samples lack their callers."
+			: undefined,
+	};
+}
+
+/** Whether a track adds to a view. Any may, for a view that is no sum of tracks.
+ * @param {string} view @param {Track} track */
+export function feeds(view, { kind }) {
+	return !(view in FEEDS) || (kind in FEEDS[view] && (view !== "timers" || kind !== "wakeup"));
 }
 
 /** Other views are no sums of facts, so a filter can only choose among their rows.

@@ -15,15 +15,27 @@ export function isFiltering({ terms, range }) {
 	return range !== null || Object.keys(terms).length > 0;
 }
 
-/** @param {Track} track @param {string} name @param {Value} value */
-function matches(track, name, value) {
-	const { seenAs, fields, cause } = track;
+/** A cause has a module and a stack too, so those of samples go by other names. */
+const SAMPLED = "sampled ";
 
-	if (name === "cpu") return track.cpu === value;
-	if (name === "pid") return seenAs?.pid === value || seenAs?.tid === value;
-	if (name === "tid" || name === "comm") return seenAs?.[name] === value;
-	if (name in fields) return fields[name] === value;
-	return (cause && name in cause ? cause : fields.site)?.[name] === value;
+/** A row with one of these is a kind of fact, so filtering in on it drops the other kinds. */
+const SUBJECTS = ["function", "state", "khz"];
+
+/** @param {Track} track @param {string} name @returns {Value | undefined} */
+function valueOf({ kind, place, seenAs, fields, cause }, name) {
+	if (name.startsWith(SAMPLED))
+		return kind === "sample" ? fields[name.slice(SAMPLED.length)] : undefined;
+	return [place, seenAs, cause, fields, fields.site].find((known) => known && name in known)?.[
+		name
+	];
+}
+
+/** A stack keeps those that go on from it. @param {Track} track @param {string} name @param {Value} value */
+function matches(track, name, value) {
+	const own = valueOf(track, name);
+
+	if (name === "pid" && track.seenAs?.tid === value) return true;
+	return own === value || (name.endsWith("stack") && `${own}`.startsWith(`${value}\n`));
 }
 
 /** @param {Track[]} tracks @param {Fields} terms */
@@ -35,9 +47,11 @@ export function keptTracks(tracks, terms) {
 
 /** The filter that also keeps only a row with these keys. It prefers terms that the command line
  * has, and takes others only where they narrow it further.
- * @param {Result} result @param {Filter} filter @param {Fields} keys @returns {Filter} */
-export function narrowToRow(result, filter, keys) {
+ * @param {Track[]} tracks That the row's view is made of.
+ * @param {Filter} filter @param {Fields} keys @returns {Filter} */
+export function narrowToRow(tracks, filter, keys) {
 	const terms = { ...filter.terms };
+	const isOfSamples = tracks.every(({ kind }) => kind === "sample");
 	const { tid = null, ...wanted } = keys;
 
 	if (tid !== null) {
@@ -46,9 +60,11 @@ export function narrowToRow(result, filter, keys) {
 		Object.assign(wanted, { pid: tid, tid });
 	}
 	for (const name of OPTIONS) if ((wanted[name] ?? null) !== null) terms[name] = wanted[name];
-	let kept = keptTracks(result.tracks, terms);
+	for (const name of SUBJECTS) if (name in wanted) terms[name] = wanted[name];
+	let kept = keptTracks(tracks, terms);
 
-	for (const [name, value] of Object.entries(wanted)) {
+	for (const [key, value] of Object.entries(wanted)) {
+		const name = isOfSamples && (key === "module" || key === "stack") ? SAMPLED + key : key;
 		const narrower = keptTracks(kept, { [name]: value });
 
 		if (!narrower.length || narrower.length === kept.length) continue;

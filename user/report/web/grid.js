@@ -8,10 +8,12 @@ import { copyButton, tabulate } from "page/clipboard.js";
 import { button, choice, control, described, element, enabledIf, noteList } from "page/dom.js";
 import { commandFor, isFiltering, pageOnlyTerms } from "page/filter.js";
 import { columnTitle, formatCount, formatValue } from "page/format.js";
-import { sourcePane, stackPane } from "page/panes.js";
+import { suitsChoice } from "page/samples.js";
+import { scrollToHottest, sourcePane } from "page/source.js";
+import { stackPane } from "page/stacks.js";
 import { redraw, state } from "page/state.js";
-import { columnOf, keysOf, measuresOf, usualKeys } from "page/table.js";
-import { flatLines, keysOfLine, nestedLines } from "page/tree.js";
+import { columnOf, keysOf, measuresOf, regroup, sortRows, usualKeys } from "page/table.js";
+import { flatLines, hasParents, keysOfLine, nestedLines } from "page/tree.js";
 
 const ROWS_AT_ONCE = 200;
 
@@ -53,31 +55,45 @@ class Grid {
 		this.lines = (this.state.nested ? nestedLines : flatLines)(this.table, this.state);
 		this.selected = this.lines.find(({ id }) => id === this.state.selected);
 		this.keys = this.state.keys.flatMap((key) => columnOf(table, key) ?? []);
-		this.measures = measuresOf(this.table).filter(
-			({ name, shareOf }) =>
-				shareOf || table.rows.some(({ cells }) => (cells[name] ?? null) !== null),
+		// The indentation says as much.
+		this.shownKeys = this.keys.filter(
+			({ name }) =>
+				!(
+					side &&
+					hasParents(table, this.state) &&
+					["parent", "path", "depth"].includes(name)
+				),
 		);
+		this.measures = measuresOf(table).filter((column) => this.shows(column));
 	}
 
-	/** Samples or events; in a comparison, any measure. @param {Table} table */
+	/** @param {Column} column */
+	shows(column) {
+		const { name } = column;
+		const { side, table, lines } = this;
+
+		if (
+			side &&
+			table.name === "hotspots" &&
+			!suitsChoice(column, side.result, this.state.measure)
+		)
+			return false;
+		return lines.some(({ group }) => group.cells[name] !== null);
+	}
+
+	/** Events or samples; in a comparison, any measure. @param {Table} table */
 	measureChoices(table) {
 		if (!this.side) return [...new Set(table.rows.map(({ cells }) => String(cells.measure)))];
-		if (table.name !== "hotspots") return [];
-		return table.columns.flatMap(({ name, type, role }) =>
-			type === "count" && role === "sum" ? [name] : [],
-		);
+		return table.weight && table.weight !== "samples" ? ["Events", "Samples"] : [];
 	}
 
 	/** @param {Table} table @returns {Table} */
 	forMeasure(table) {
-		const { measure } = this.state;
-		/** @param {Column} column */
-		const rebase = (column) =>
-			column.name === "percent" ? { ...column, shareOf: measure } : column;
-
-		if (!this.side)
-			return { ...table, rows: table.rows.filter((row) => row.cells.measure === measure) };
-		return measure ? { ...table, columns: table.columns.map(rebase) } : table;
+		if (this.side) return table;
+		return {
+			...table,
+			rows: table.rows.filter(({ cells }) => cells.measure === this.state.measure),
+		};
 	}
 
 	/** @param {Partial<GridState>} changes */
@@ -111,6 +127,7 @@ class Grid {
 		if (!this.side || !line?.group.cells.function) return;
 		this.change({ selected: line.id, showsSource: true });
 		control("source")?.focus();
+		scrollToHottest();
 	}
 
 	/** @param {KeyboardEvent} event @param {Line} line @param {number} index */
@@ -140,7 +157,7 @@ class Grid {
 	/** @param {Line} line */
 	keyCells(line) {
 		const { cells } = line.group;
-		const name = line.frame ?? formatValue("id", cells[line.key ?? ""]);
+		const name = line.frame ?? formatValue("id", cells[line.key ?? ""] ?? "(none)");
 		const hint = line.key === "function" ? line.group.members[0].cells.module : line.key;
 		const made = this.state.nested
 			? [
@@ -151,7 +168,7 @@ class Grid {
 						hint ? element("small", {}, `${hint}`) : null,
 					),
 				]
-			: this.keys.map((column) => dataCell(column, line.group));
+			: this.shownKeys.map((column) => dataCell(column, line.group));
 		/** @param {Event} event */
 		const onclick = (event) => {
 			event.stopPropagation();
@@ -166,7 +183,7 @@ class Grid {
 	}
 
 	get isTree() {
-		return this.state.nested || Boolean(columnOf(this.table, "parent"));
+		return this.state.nested || hasParents(this.table, this.state);
 	}
 
 	/** @param {Line} line @param {number} index */
@@ -221,7 +238,7 @@ class Grid {
 						this.keys.map(columnTitle).join(" › "),
 					),
 				]
-			: this.keys.map((column) => this.heading(column));
+			: this.shownKeys.map((column) => this.heading(column));
 		const measures = this.measures.map((column) => this.heading(column));
 		const rows = this.lines
 			.slice(0, this.state.limit)
@@ -263,18 +280,22 @@ class Grid {
 	tools() {
 		const { side, selected } = this;
 		const copied = () => {
-			const rows = flatLines(this.table, this.state).map(({ group }) => group);
+			const rows = sortRows(
+				regroup(this.table, this.state.keys),
+				this.state.sort,
+				this.state.descending,
+				this.state.keys,
+			);
 
 			return tabulate(valuesOf([...this.keys, ...this.measures], rows));
 		};
 		/** @param {string} measure */
-		const show = (measure) =>
-			this.change({ measure, sort: side ? measure : "delta", descending: true });
+		const show = (measure) => this.change({ measure });
 
 		return element(
 			"div",
 			{ class: "tools" },
-			this.choices.length > (side ? 1 : 0) && [
+			this.choices.length > 0 && [
 				"Show",
 				choice("Show", this.choices, this.state.measure, show),
 			],
@@ -337,12 +358,12 @@ class Grid {
 			side &&
 				selected?.group.cells.function &&
 				this.state.showsSource &&
-				sourcePane(side.result, this.state, selected),
+				sourcePane(side, this.state, selected),
 			element(
 				"div",
 				{ class: "split" },
 				main,
-				hasStacks && stackPane(table, this.state, selected),
+				hasStacks && selected && stackPane(table, this.state, selected),
 			),
 		].filter((child) => child instanceof Node);
 	}

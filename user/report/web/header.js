@@ -74,7 +74,7 @@ function filters(side) {
 		isFiltering(filter) || result.options.length ? "Filtered by" : "No filter",
 		result.options.map(([name, value]) => element("code", {}, `--${name} ${value}`)),
 		terms.map(([name, value]) =>
-			chip(`${name}: ${formatValue("id", value)}`, {
+			chip(`${name}: ${formatValue(typeof value === "string" ? "stack" : "id", value)}`, {
 				...filter,
 				terms: Object.fromEntries(terms.filter(([other]) => other !== name)),
 			}),

@@ -149,8 +149,8 @@ function frequencyLane(cpu, tracks, fastest) {
 
 	return {
 		id: `frequency ${cpu}`,
-		title: "",
-		subtitle: `frequency, to ${megahertz(fastest)}`,
+		title: `CPU ${cpu} clock`,
+		subtitle: `to ${megahertz(fastest)}`,
 		height: 18,
 		draw(painter) {
 			const time = painter.sum(tracks, "amount");

@@ -25,6 +25,10 @@ const METRICS = {
 	deepest_state_percent: "Time in the deepest idle state, of the time in a known state",
 	cpu_time_ns: "Time in threads other than the idle task",
 	joules: "Energy used; overlapping domains are never added",
+	watts: "The mean power",
+	command_joules: "The energy that the model charges to the command",
+	paused_wakeups: "Wake-ups caused by applications that were paused or stopped",
+	paused_cpu_time_ns: "CPU time of applications that were paused or stopped",
 	cpi: "Cycles per instruction",
 };
 
@@ -93,7 +97,7 @@ export const HISTOGRAMS = [
 	{ title: "Frequencies", view: "freq", key: "khz", measure: "time_ns" },
 	{ title: "Busy CPUs", view: "utilization", key: "busy_cpus", measure: "time_ns" },
 	{ title: "Runnable threads", view: "concurrency", key: "runnable_threads", measure: "time_ns" },
-	{ title: "Frame rate", view: "frames", key: "fps", measure: "count" },
+	{ title: "Frame rate", view: "framerate", key: "fps", measure: "frames" },
 ];
 
 /** Each value of the key, with its percentage of the measure.
@@ -133,7 +137,8 @@ export function histogramSection({ title, view, key, measure }, tables) {
 		);
 	};
 
-	if (series.some((shares) => !shares.size)) return null;
+	if (series.some((shares) => !shares.size) || labels.every((label) => label === null))
+		return null;
 	if (labels.every((label) => typeof label !== "string")) labels.sort(compareValues);
 	const bars = labels.flatMap((label) => [
 		element("dt", {}, barLabel(label, key)),

@@ -2,6 +2,8 @@
 // What the reader has chosen. Whoever changes it calls redraw().
 /** @import {Data, Fields, Range, Result} from "page/data.js" */
 /** @import {Filter} from "page/filter.js" */
+import { announce } from "page/dom.js";
+import { feeds } from "page/feeds.js";
 import { NO_FILTER, narrowToRow, wholeRange } from "page/filter.js";
 
 /**
@@ -10,7 +12,7 @@ import { NO_FILTER, narrowToRow, wholeRange } from "page/filter.js";
  * @property {boolean} nested
  * @property {string | null} sort
  * @property {boolean} descending
- * @property {string | null} measure What shares are of or, in a comparison, what is compared.
+ * @property {string | null} measure Events or Samples; in a comparison, what is compared.
  * @property {Map<string, boolean>} expanded
  * @property {string | null} selected
  * @property {number} limit
@@ -52,7 +54,12 @@ export class Side {
 
 	/** @param {Fields} keys */
 	filterIn(keys) {
-		this.setFilter(narrowToRow(this.result, this.filter, keys));
+		const tracks = this.result.tracks.filter((track) => feeds(state.tab, track));
+		const filter = narrowToRow(tracks, this.filter, keys);
+
+		if (JSON.stringify(filter) === JSON.stringify(this.filter))
+			announce("This row narrows nothing down.");
+		else this.setFilter(filter);
 	}
 
 	undo() {

@@ -92,6 +92,7 @@ export function merge(table, members, keys) {
 		cells[name] =
 			total && cells[shareOf] !== null ? (100 * Number(cells[shareOf])) / total : null;
 	}
+	table.derive?.(cells);
 	return group;
 }
 

@@ -152,13 +152,12 @@ export class Timeline {
 			Math.max(time - reachNs, start),
 			Math.min(time + reachNs, end),
 		]);
-		const name = lane.title || lane.subtitle;
 
 		if (from >= to) hideTip();
 		else
 			showTip(
 				[
-					`${name}, ${formatDuration(to - from)} around ${formatSeconds(time)} s`,
+					`${lane.title}, ${formatDuration(to - from)} around ${formatSeconds(time)} s`,
 					...lane.describe([from, to]),
 				],
 				x,

@@ -3,7 +3,7 @@
 /** @import {Fields, Row, Table} from "page/data.js" */
 /** @import {GridState} from "page/state.js" */
 /** @import {Group} from "page/table.js" */
-import { columnOf, identify, merge, regroup, sortRows } from "page/table.js";
+import { columnOf, identify, merge, regroup, sortRows, usualKeys } from "page/table.js";
 import { groupBy } from "page/tracks.js";
 
 /**
@@ -16,11 +16,10 @@ import { groupBy } from "page/tracks.js";
  * @property {boolean | null} expanded Null if there is nothing below it.
  */
 
-/** A sample's stack starts with the function that its row has already named. @param {Row} row */
-function callers({ cells }) {
-	const frames = cells.stack ? String(cells.stack).split("\n") : [];
-
-	return "function" in cells ? frames.slice(1) : frames;
+/** A sample's stack starts with its function, which a line above may have named.
+ * @param {Row} row @param {GridState} grid */
+function ownFrames({ cells }, { keys }) {
+	return Number("function" in cells && keys.includes("function"));
 }
 
 /** @param {Table} table @param {GridState} grid */
@@ -29,6 +28,9 @@ export function nestedLines(table, grid) {
 	const hasStack = keys.length < grid.keys.length;
 	/** @type {Line[]} */
 	const lines = [];
+	/** @param {Row} row */
+	const callers = (row) =>
+		row.cells.stack ? `${row.cells.stack}`.split("\n").slice(ownFrames(row, grid)) : [];
 
 	/** @param {Row[]} rows @param {number} depth @returns {(Group & {frame?: string})[]} */
 	function groupsAt(rows, depth) {
@@ -60,41 +62,81 @@ export function nestedLines(table, grid) {
 	return lines;
 }
 
-/** For a view whose rows name their parents, such as topdown.
- * @param {Line[]} flat @param {GridState} grid */
-function underParents(flat, grid) {
-	const others = grid.keys.filter((key) => key !== "metric" && key !== "parent");
-	/** @param {Line} line @param {string} key */
-	const place = ({ group }, key) => identify(group, [...others, key]);
-	const present = new Set(flat.map((line) => place(line, "metric")));
-	const children = groupBy(flat, (line) => place(line, "parent"));
-	/** @param {Line} line @param {number} depth @returns {Line[]} */
-	const subtree = (line, depth) => {
-		const below = children.get(place(line, "metric"));
-		const expanded = below ? (grid.expanded.get(line.id) ?? true) : null;
-		const rest = expanded && below ? below.flatMap((child) => subtree(child, depth + 1)) : [];
+/** Whether the rows name their parents and come after them, as in topdown and callees.
+ * @param {Table} table @param {GridState} grid */
+export function hasParents(table, grid) {
+	return (
+		grid.keys.includes("parent") &&
+		`${grid.keys}` === `${usualKeys(table)}` &&
+		!columnOf(table, "measure") &&
+		!table.caveat?.startsWith("Rows")
+	);
+}
 
-		return [{ ...line, depth, expanded }, ...rest];
-	};
+/** @param {Line[]} lines In the table's own order. @param {GridState} grid */
+function underParents(lines, grid) {
+	/** The latest line of each name or depth. @type {Map<unknown, Line>} */
+	const latest = new Map();
+	const children = groupBy(lines, (line) => {
+		const { metric, parent, depth } = line.group.cells;
+		const above = latest.get(typeof depth === "number" ? depth - 1 : parent);
 
-	return flat.flatMap((line) => (present.has(place(line, "parent")) ? [] : subtree(line, 0)));
+		latest.set(depth ?? metric, line);
+		return above;
+	});
+	/** @param {Line | undefined} parent @param {number} depth @returns {Line[]} */
+	const below = (parent, depth) =>
+		sortLines(children.get(parent) ?? [], grid).flatMap((line) => {
+			const { flagged, percent } = line.group.cells;
+			const opensUnasked = flagged === undefined ? Number(percent) >= 10 : Boolean(flagged);
+			const expanded = children.has(line)
+				? (grid.expanded.get(line.id) ?? opensUnasked)
+				: null;
+
+			return [{ ...line, depth, expanded }, ...(expanded ? below(line, depth + 1) : [])];
+		});
+
+	return below(undefined, 0);
+}
+
+/** @param {Line[]} lines @param {GridState} grid */
+function sortLines(lines, { sort, descending, keys }) {
+	const rows = lines.map((line) => ({ cells: line.group.cells, line }));
+
+	return sortRows(rows, sort, descending, keys).map(({ line }) => line);
 }
 
 /** @param {Table} table @param {GridState} grid @returns {Line[]} */
 export function flatLines(table, grid) {
-	const groups = sortRows(regroup(table, grid.keys), grid.sort, grid.descending, grid.keys);
-	const lines = groups.map((group) => {
+	const lines = regroup(table, grid.keys).map((group) => {
 		return { id: identify(group, grid.keys), group, depth: 0, key: null, expanded: null };
 	});
 
-	return columnOf(table, "parent") && grid.keys.includes("metric")
-		? underParents(lines, grid)
-		: lines;
+	return (hasParents(table, grid) ? underParents : sortLines)(lines, grid);
 }
 
-/** @param {Line} line @param {GridState} grid @returns {Fields} */
-export function keysOfLine({ group: { cells } }, grid) {
-	return Object.fromEntries(
-		grid.keys.filter((key) => key in cells).map((key) => [key, cells[key]]),
-	);
+/** What to filter by, to keep only this line. @param {Line} line @param {GridState} grid */
+export function keysOfLine({ group: { cells, members }, frame, depth }, grid) {
+	const names = grid.keys.filter((key) => key in cells);
+	/** @type {Fields} */
+	const keys = Object.fromEntries(names.map((key) => [key, cells[key]]));
+
+	if (frame !== undefined) {
+		const frames = `${members[0].cells.stack}`.split("\n");
+
+		keys.stack = frames
+			.slice(0, depth - names.length + 1 + ownFrames(members[0], grid))
+			.join("\n");
+	}
+	return "consumer" in keys ? consumerKeys(members) : keys;
+}
+
+/** A consumer of energy is a process or a cause. @param {Row[]} rows @returns {Fields} */
+function consumerKeys([{ cells }, ...others]) {
+	const { kind, consumer, pid, domain } = cells;
+
+	if (kind === "process")
+		return others.every((row) => row.cells.pid === pid) ? { pid } : { comm: consumer };
+	if (["total", "floor", "other", "unattributed"].includes(`${kind}`)) return { domain };
+	return consumer === kind ? { reason: kind } : { reason: kind, object: consumer };
 }

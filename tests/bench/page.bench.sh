@@ -1,0 +1,25 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Sizes and times the explorer page: for 10 million invented records, and for a result that only
+# just keeps every fact, which is the most work for the browser. Fails if a page reaches 20 MB.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/../../scripts/lib.sh"
+
+"$ROOT/scripts/deps.sh" browser
+project_make web-tools
+make_scratch
+cd "$scratch"
+for seconds in 250 20; do
+	"$BUILD/tools/invent-phone" "$seconds" 1000 >result.pwr
+	records=$("$BUILD/pwrread" report result.pwr --format json |
+		jq -e '.rows[] | select(.metric == "records").value')
+	/usr/bin/time -o time -f '%U %S %M' "$BUILD/pwrread" report result.pwr --format html -o page.html
+	bytes=$(stat -c %s page.html)
+	awk -v n="$records" -v bytes="$bytes" '{
+		printf "\n%d records: a page of %.1f MB, made in %.1f CPU s and %.0f MB\n",
+			n, bytes / 1e6, $1 + $2, $3 / 1024 }' time
+	[ "$bytes" -lt 20000000 ] || die 'the page is too large'
+	NODE_PATH=$BUILD/web/node_modules node "$ROOT/tests/web/bench.js" page.html
+done

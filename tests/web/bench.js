@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+// Usage: node bench.js PAGE. Prints how long the page takes to appear, and to answer.
+const { pathToFileURL } = require("node:url");
+const { launch } = require("./browser.js");
+
+/** Milliseconds from pressing a control until the next frame has been drawn. */
+function timePress(page, id) {
+	return page.evaluate(async (name) => {
+		const start = performance.now();
+
+		document.querySelector(`[data-id="${name}"]`).click();
+		await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+		return performance.now() - start;
+	}, id);
+}
+
+function notePaint() {
+	new MutationObserver((_, observer) => {
+		if (!document.querySelector("section")) return;
+		observer.disconnect();
+		requestAnimationFrame(() => setTimeout(() => (window.paintedAt = performance.now())));
+	}).observe(document, { childList: true, subtree: true });
+}
+
+async function main() {
+	const browser = await launch();
+	const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
+	const show = (what, ms) => console.log(`${what.padEnd(28)}${ms.toFixed(0).padStart(10)} ms`);
+	const zooms = [];
+
+	await page.addInitScript(notePaint);
+	await page.goto(pathToFileURL(process.argv[2]).href);
+	show(
+		"first paint of the summary",
+		await (await page.waitForFunction(() => window.paintedAt)).jsonValue(),
+	);
+	show("opening the timeline", await timePress(page, "tab timeline"));
+	for (const id of ["Zoom in", "Zoom out"])
+		for (let i = 0; i < 6; i++) zooms.push(await timePress(page, id));
+	zooms.sort((a, b) => a - b);
+	show("redrawing a zoom, median", zooms[zooms.length / 2]);
+	show("redrawing a zoom, slowest", zooms.at(-1));
+	await browser.close();
+}
+
+main();
