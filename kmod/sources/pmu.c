@@ -85,8 +85,9 @@ void pwr_pmu_set_asleep(struct pwr_cpu *cpu, bool asleep)
 		bool was_paused = sampler->paused, stopped;
 
 		sampler->paused = false;
-		if (!event || event->state != PERF_EVENT_STATE_ACTIVE || is_software_event(event) ||
-		    event->hw.interrupts == THROTTLED)
+		/* Not is_software_event(): Linux 6.1 leaves that unset for a kernel counter. */
+		if (!event || event->state != PERF_EVENT_STATE_ACTIVE ||
+		    event->attr.type == PERF_TYPE_SOFTWARE || event->hw.interrupts == THROTTLED)
 			continue;
 		stopped = event->hw.state & PERF_HES_STOPPED;
 		if (asleep && !stopped)
