@@ -3,13 +3,22 @@
 const assert = require("node:assert/strict");
 const { execFileSync } = require("node:child_process");
 const { existsSync } = require("node:fs");
-const { after, test } = require("node:test");
+const { test } = require("node:test");
 const { pathToFileURL } = require("node:url");
 const { launch } = require("./browser.js");
 
 let browser;
+let closing;
 
-after(async () => (await browser)?.close());
+/** Node.js 18 runs a file's last hook only once nothing is open, so no hook can do this. */
+function closeIfLeftIdle() {
+	closing = setTimeout(async () => {
+		const idle = browser;
+
+		browser = undefined;
+		await (await idle).close();
+	}, 500);
+}
 
 function shell(command) {
 	return execFileSync("bash", ["-euc", command], { encoding: "utf8", maxBuffer: 1 << 28 });
@@ -115,6 +124,7 @@ function pageTest(name, command, body, options = {}) {
 	test(name, options, async () => {
 		const file = made(`${pages++}.html`, `${command()} --format html`);
 		const url = pathToFileURL(file).href;
+		clearTimeout(closing);
 		const context = await (
 			await (browser ??= launch())
 		).newContext({
@@ -137,6 +147,7 @@ function pageTest(name, command, body, options = {}) {
 			await body(new Explorer(page), page);
 		} finally {
 			await context.close();
+			closeIfLeftIdle();
 			assert.deepEqual(faults, []);
 		}
 	});
