@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Sizes and times the explorer page: for 10 million invented records, and for a result that only
-# just keeps every fact, which is the most work for the browser. Fails if a page reaches 20 MB.
+# Sizes and times the explorer page: for 10 million invented records, and for a result near the limit
+# on facts, which is the most work for the browser. Fails if a page reaches 20 MB.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"

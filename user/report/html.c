@@ -5,7 +5,7 @@
 
 #include "report/html_result.h"
 
-/* At the worst, about 10 MB of the page. */
+/* A fact takes a few bytes of the page, and every redraw of the timeline may visit it. */
 #define PAGE_FACTS 500000
 
 static const struct option_spec page_options[] = {
@@ -74,8 +74,7 @@ bool html_report(struct analysis *analysis, FILE *out, GError **error)
 	view_fill(&summary_view, analysis, summary);
 	json_push(json_put(page->root, "results", json_object_new_array()),
 		  html_result(page, analysis, grids, summary));
-	page_write(page, out);
-	return true;
+	return page_write(page, out, error);
 }
 
 static GPtrArray *compare_all_views(struct comparison *comparison, GError **error)
@@ -118,6 +117,5 @@ bool html_diff(struct comparison *comparison, FILE *out, GError **error)
 
 		json_push(tables, page_view(page, pair->view, pair->diff));
 	}
-	page_write(page, out);
-	return true;
+	return page_write(page, out, error);
 }

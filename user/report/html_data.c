@@ -158,7 +158,7 @@ struct json_object *page_view(struct page *page, const struct view *view, struct
 }
 
 /* As base64, nothing that a name contains can end the element that holds it. */
-void page_write(struct page *page, FILE *out)
+bool page_write(struct page *page, FILE *out, GError **error)
 {
 	size_t size;
 	const char *json = json_object_to_json_string_length(page->root, JSON_C_TO_STRING_PLAIN,
@@ -169,9 +169,11 @@ void page_write(struct page *page, FILE *out)
 
 	if (!json ||
 	    compress2(packed, &packed_size, (const Bytef *)json, size, COMPRESSION_LEVEL) != Z_OK)
-		g_error("out of memory");
+		return fail(error,
+			    "no memory for the page; make one of less time with --from and --to");
 	encoded = g_base64_encode(packed, packed_size);
 	fwrite(page_template, 1, sizeof(page_template), out);
 	fprintf(out, "<script id=\"data\" type=\"application/octet-stream\">%s</script>\n",
 		encoded);
+	return true;
 }

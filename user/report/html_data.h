@@ -31,7 +31,7 @@ struct json_object *page_view(struct page *page, const struct view *view, struct
 struct json_object *page_verbatim(GString *json);
 
 /* The whole file. */
-void page_write(struct page *page, FILE *out);
+bool page_write(struct page *page, FILE *out, GError **error);
 
 /* These return the value, which its parent then owns. */
 static inline struct json_object *json_put(struct json_object *object, const char *key,

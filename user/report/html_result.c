@@ -119,7 +119,7 @@ static struct json_object *new_headline(struct page *page, struct analysis *anal
 	char *end;
 
 	if (!out)
-		g_error("out of memory");
+		return NULL;
 	summary_view.print_text(analysis, summary, out);
 	fclose(out);
 	end = strstr(text, "\n\n");
