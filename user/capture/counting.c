@@ -191,6 +191,11 @@ static bool is_for_other_cpus(const struct counting *counting)
 	       (!counting->cpu_id || !cpu_model_is_for(counting->model, counting->cpu_id));
 }
 
+static bool is_raw_code(const char *text)
+{
+	return g_regex_match_simple("^r[0-9a-f]+$|event=|umask=", text, G_REGEX_CASELESS, 0);
+}
+
 /* The first that this machine can count, or NULL. On another CPU a raw code is another event. */
 static const char *countable_spelling(const struct counting *counting,
 				      const struct definition *event)
@@ -198,8 +203,7 @@ static const char *countable_spelling(const struct counting *counting,
 	g_autoptr(GArray) scratch = g_array_new(FALSE, FALSE, sizeof(struct counter));
 
 	for (char **text = event->spellings; *text; text++) {
-		if (is_for_other_cpus(counting) &&
-		    g_regex_match_simple("^r[0-9a-f]+$|event=|umask=", *text, G_REGEX_CASELESS, 0))
+		if (is_for_other_cpus(counting) && is_raw_code(*text))
 			continue;
 		if (resolve(counting, *text, scratch, NULL))
 			return *text;
@@ -239,8 +243,10 @@ static void add_of_model(struct counting *counting, const struct definition *eve
 				       .cpu = NO_CPU };
 
 	if (spelling && resolve(counting, spelling, counting->counters, NULL)) {
+		const char *name = is_raw_code(spelling) ? missing.name : g_intern_string(spelling);
+
 		for (guint i = first; i < counting->counters->len; i++)
-			g_array_index(counting->counters, struct counter, i).name = missing.name;
+			g_array_index(counting->counters, struct counter, i).name = name;
 		number_event(counting, first);
 		return;
 	}
