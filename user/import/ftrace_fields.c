@@ -339,6 +339,9 @@ static char *read_function(struct event_parser *parser, char *text, struct ftrac
 		return NULL;
 	if (end[0] && end[1] == '[' && strchr(end, ']'))
 		end = strchr(end, ']') + 1;
+	/* trace-cmd's hrtimer events add this, and it is still the same function. */
+	else if (end - text > 4 && !memcmp(end - 4, "/0x0", 4))
+		end -= 4;
 	saved = *end;
 	*end = '\0';
 	record->function = functions_find(parser->functions, text);

@@ -85,8 +85,8 @@ static struct kernel_function *new_function(u64 number, const char *text)
 	const char *plus = strchr(text, '+'), *module = strstr(text, " [");
 	u64 offset = plus ? g_ascii_strtoull(plus + 1, NULL, 16) : 0;
 
-	/* Android's kernels add .cfi_jt, or $ and a hash; trace-cmd adds /0x0. */
-	function->name = intern_until(text, "+.$/ ");
+	/* Android's kernels add .cfi_jt, or $ and a hash. */
+	function->name = intern_until(text, "+.$ ");
 	function->module = intern_until(module ? module + 2 : "", " ]");
 	/* A return address is looked up one byte back, so 1 stands for an unknown offset. */
 	function->address = FIRST_ADDRESS + (number << OFFSET_BITS) +
