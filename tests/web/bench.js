@@ -25,21 +25,38 @@ function notePaint() {
 async function main() {
 	const browser = await launch();
 	const page = await browser.newPage({ viewport: { width: 1600, height: 900 } });
-	const show = (what, ms) => console.log(`${what.padEnd(28)}${ms.toFixed(0).padStart(10)} ms`);
+	const session = await page.context().newCDPSession(page);
 	const zooms = [];
+	let busyMs = 0;
 
+	/** The main thread's CPU time depends little on what else the machine is doing. */
+	async function show(what, ms, repeats = 1) {
+		const { metrics } = await session.send("Performance.getMetrics");
+		const before = busyMs;
+
+		busyMs = 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
+		const cpuMs = (busyMs - before) / repeats;
+
+		console.log(
+			`${what.padEnd(28)}${ms.toFixed(0).padStart(6)} ms, with ${cpuMs.toFixed(0)} ms of the main thread's CPU`,
+		);
+	}
+
+	await session.send("Performance.enable", { timeDomain: "threadTicks" });
 	await page.addInitScript(notePaint);
 	await page.goto(pathToFileURL(process.argv[2]).href);
-	show(
+	await show(
 		"first paint of the summary",
 		await (await page.waitForFunction(() => window.paintedAt)).jsonValue(),
 	);
-	show("opening the timeline", await timePress(page, "tab timeline"));
+	await show("opening the timeline", await timePress(page, "tab timeline"));
 	for (const id of ["Zoom in", "Zoom out"])
 		for (let i = 0; i < 6; i++) zooms.push(await timePress(page, id));
-	zooms.sort((a, b) => a - b);
-	show("redrawing a zoom, median", zooms[zooms.length / 2]);
-	show("redrawing a zoom, slowest", zooms.at(-1));
+	await show(
+		"redrawing a zoom, mean",
+		zooms.reduce((a, b) => a + b) / zooms.length,
+		zooms.length,
+	);
 	await browser.close();
 }
 

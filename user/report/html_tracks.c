@@ -100,7 +100,7 @@ static struct track_entry take(struct track_entry *entry, s64 length_ns)
 {
 	struct track_entry part = *entry;
 
-	if (length_ns < entry->length_ns) {
+	if (entry->length_ns && length_ns < entry->length_ns) {
 		part.length_ns = length_ns;
 		part.amount = (s64)((__int128)entry->amount * length_ns / entry->length_ns);
 	}
