@@ -1,0 +1,84 @@
+# shellcheck shell=sh
+# SPDX-License-Identifier: GPL-2.0
+# kernels: x86-6.12
+# virtual-time
+# alone
+# timeout: 400
+#
+# doctor names each cause and its fix, and stops naming it once the fix is made. Lockdown cannot be
+# undone, hence a boot of its own.
+
+# examine [WRAPPER...]
+examine() {
+	"$@" pwrread doctor --format csv >findings 2>verdict
+}
+
+# finds CHECK STATUS [REGEX]: the expression is for the finding and then the fix.
+finds() {
+	expect_match findings "^$1,$2,.*${3:-}"
+}
+
+pwrread doctor
+examine
+expect_match verdict 'cannot start now; see module\.'
+finds module blocked 'not loaded, and not installed.*modprobe.*insmod'
+finds abi unknown
+finds privileges ok
+finds lockdown unknown 'mount -t securityfs'
+finds cpuidle limited 'no driver.*C-states'
+finds cpufreq limited 'no driver'
+finds pmu limited 'from the tick.*virtual machine'
+finds io_uring ok
+finds tracefs ok
+
+mount -t securityfs securityfs /sys/kernel/security
+load pwrtrace
+load testidle
+examine
+expect_match verdict 'Ready to capture'
+finds module ok
+finds abi ok
+finds lockdown ok off
+finds cpuidle ok testidle
+
+examine as_user
+expect_match verdict 'see privileges\.'
+finds privileges blocked 'needs root.*sudo'
+finds module ok
+finds pmu limited
+
+examine misuse newer
+finds abi blocked 'mismatch.*same source'
+examine unshare -p -f
+finds privileges blocked 'pid namespace.*--pid=host'
+
+pwrread record -o held.pwr -- pwrread doctor --format csv >findings
+finds session blocked 'pwrread.*pid [0-9]'
+
+set_value /proc/sys/kernel/io_uring_disabled 2
+umount /sys/kernel/tracing /sys/kernel/debug
+examine
+expect_match verdict 'Ready to capture'
+finds io_uring limited 'io_uring_disabled=2.*sysctl kernel.io_uring_disabled=0'
+finds tracefs limited 'not mounted.*mount -t tracefs'
+
+echo integrity >/sys/kernel/security/lockdown
+examine
+finds lockdown ok integrity
+pwrread record -d 0.1
+
+echo confidentiality >/sys/kernel/security/lockdown
+pwrread doctor
+examine
+expect_match verdict 'see lockdown\.'
+finds lockdown blocked 'confidentiality.*lockdown=integrity'
+finds privileges ok
+
+umount /sys/kernel/security
+examine
+finds lockdown blocked 'confidentiality.*lockdown=integrity'
+
+mount -t securityfs securityfs /sys/kernel/security
+unload pwrtrace
+examine
+finds module blocked 'only signed.*mokutil'
