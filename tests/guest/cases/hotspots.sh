@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # SPDX-License-Identifier: GPL-2.0
-# kernels: x86-6.1
+# kernels: x86-6.1 arm64-6.1
 # virtual-time
 #
 # Shares, callers and the hot loop: by overflow interrupts on arm64, by the tick on x86.
