@@ -7,6 +7,7 @@
 #include <linux/percpu.h>
 #include <linux/wait.h>
 
+#include "clock.h"
 #include "ring.h"
 
 #define PWR_NAMED_TASKS 64
@@ -37,6 +38,7 @@ struct pwr_sampler {
 
 /* Only its own CPU touches this, with interrupts masked. */
 struct pwr_cpu {
+	struct pwr_clock clock;
 	struct pwr_lane lanes[PWR_NR_LANES];
 	struct pwr_cpu_status *status;
 	struct pwr_capture *capture;

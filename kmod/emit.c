@@ -75,5 +75,5 @@ void pwr_emit_slow(struct pwr_cpu *cpu, u64 now, u32 type, u32 arg)
 
 void pwr_emit_untimed_slow(struct pwr_cpu *cpu, u32 type, u32 arg)
 {
-	pwr_emit_slow(cpu, pwr_now(), type, arg);
+	pwr_emit_slow(cpu, pwr_time(cpu), type, arg);
 }

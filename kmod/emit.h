@@ -6,16 +6,15 @@
 #include <linux/hardirq.h>
 #include <linux/irqflags.h>
 #include <linux/sched.h>
-#include <linux/timekeeping.h>
 
 #include "cpu.h"
 
 #define PWR_WORDS(type) (sizeof(type) / sizeof(u64))
 
-/* Safe in an NMI, and it goes on through a suspend. */
-static inline u64 pwr_now(void)
+/* Between pwr_enter() and pwr_leave(). */
+static __always_inline u64 pwr_time(struct pwr_cpu *cpu)
 {
-	return ktime_get_boot_fast_ns();
+	return pwr_clock_read(&cpu->clock);
 }
 
 /* A probe's data is pwr_capture.cpus. */
@@ -50,6 +49,13 @@ static __always_inline void pwr_leave(unsigned long flags)
 	raw_local_irq_restore(flags);
 }
 
+/* In place of those, where the kernel traces only with interrupts masked and outside NMIs. */
+static __always_inline struct pwr_cpu *pwr_enter_masked(void *data)
+{
+	lockdep_assert_irqs_disabled();
+	return pwr_this_cpu(data);
+}
+
 bool pwr_make_room(struct pwr_cpu *cpu, struct pwr_lane *lane, u64 now, unsigned int words);
 
 /* Reserves words at lane->at, for records to be committed at *now. False counts one as lost. */
@@ -82,7 +88,7 @@ static __always_inline void pwr_emit(struct pwr_cpu *cpu, u64 now, u32 type, u32
 		pwr_emit_slow(cpu, now, type, arg);
 }
 
-/* For an event just after another one: the clock costs more than the rest of a record. */
+/* For an event just after another one, whose time it takes. */
 static __always_inline void pwr_emit_untimed(struct pwr_cpu *cpu, u32 type, u32 arg)
 {
 	struct pwr_lane *lane = pwr_main_lane(cpu);
@@ -101,7 +107,7 @@ static __always_inline void pwr_record(void *data, u32 type, u32 arg)
 
 	if (!cpu)
 		return;
-	pwr_emit(cpu, pwr_now(), type, arg);
+	pwr_emit(cpu, pwr_time(cpu), type, arg);
 	pwr_leave(flags);
 }
 

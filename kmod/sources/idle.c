@@ -16,7 +16,7 @@ static void on_cpu_idle(void *data, unsigned int state, unsigned int cpu_id)
 
 	if (!cpu)
 		return;
-	now = pwr_now();
+	now = pwr_time(cpu);
 	status = cpu->status;
 	if (state == (unsigned int)PWR_EVENT_EXIT) {
 		unsigned int left = status->idle_state;

@@ -33,7 +33,7 @@ static void on_irq_entry(void *data, int irq, struct irqaction *action)
 
 	if (!cpu)
 		return;
-	now = pwr_now();
+	now = pwr_time(cpu);
 	lane = pwr_main_lane(cpu);
 	cpu->has_first_deadline = false;
 	if (pwr_reserve(cpu, lane, &now, NAME_WORDS + 1)) {
@@ -65,23 +65,21 @@ static void on_softirq_exit(void *data, unsigned int number)
 	pwr_record(data, PWR_REC_SOFTIRQ_EXIT, number);
 }
 
-static void enter_vector(void *data, enum pwr_vector vector)
+static __always_inline void enter_vector(void *data, enum pwr_vector vector)
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_cpu *cpu = pwr_enter_masked(data);
 
-	if (!cpu)
-		return;
 	cpu->has_first_deadline = false;
-	pwr_emit(cpu, pwr_now(), PWR_REC_VECTOR_ENTER, vector);
-	pwr_leave(flags);
+	pwr_emit(cpu, pwr_time(cpu), PWR_REC_VECTOR_ENTER, vector);
 }
 
 #ifdef CONFIG_X86_64
 
 static void on_vector_exit(void *data, int vector)
 {
-	pwr_record(data, PWR_REC_VECTOR_EXIT, 0);
+	struct pwr_cpu *cpu = pwr_enter_masked(data);
+
+	pwr_emit(cpu, pwr_time(cpu), PWR_REC_VECTOR_EXIT, 0);
 }
 
 #define VECTOR_PROBE(name, number)                    \

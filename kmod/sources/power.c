@@ -54,7 +54,7 @@ static void on_frequency(void *data, unsigned int khz, unsigned int target)
 
 	if (!cpu)
 		return;
-	now = pwr_now();
+	now = pwr_time(cpu);
 	lane = pwr_main_lane(cpu);
 	if (pwr_reserve(cpu, lane, &now, 2)) {
 		lane->at[1] = khz;

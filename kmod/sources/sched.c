@@ -37,14 +37,11 @@ static __always_inline enum pwr_left_state left_state(bool preempted, unsigned i
 static void on_switch(void *data, bool preempted, struct task_struct *prev,
 		      struct task_struct *next, unsigned int prev_state)
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_cpu *cpu = pwr_enter_masked(data);
 	struct pwr_lane *lane;
 	u64 now;
 
-	if (!cpu)
-		return;
-	now = pwr_now();
+	now = pwr_time(cpu);
 	lane = pwr_main_lane(cpu);
 	/* Reserved together, so that the name and the switch are in one block. */
 	if (pwr_reserve(cpu, lane, &now, TASK_WORDS + 1)) {
@@ -58,7 +55,6 @@ static void on_switch(void *data, bool preempted, struct task_struct *prev,
 		pwr_lane_commit(lane, now, PWR_REC_SWITCH,
 				left_state(preempted, prev_state) << PWR_ID_BITS | tid, 1);
 	}
-	pwr_leave(flags);
 }
 
 static void on_waking(void *data, struct task_struct *task)
@@ -75,7 +71,7 @@ static void on_waking(void *data, struct task_struct *task)
 			pwr_blame_woken(cpu, expiry, task);
 		pwr_emit_untimed(cpu, PWR_REC_WAKING, task->pid);
 	} else {
-		pwr_emit(cpu, pwr_now(), PWR_REC_WAKING, task->pid);
+		pwr_emit(cpu, pwr_time(cpu), PWR_REC_WAKING, task->pid);
 	}
 	pwr_leave(flags);
 }
@@ -94,7 +90,7 @@ static void record_name(void *data, const struct task_struct *task, const char *
 
 	if (!cpu)
 		return;
-	now = pwr_now();
+	now = pwr_time(cpu);
 	if (pwr_reserve(cpu, pwr_main_lane(cpu), &now, TASK_WORDS))
 		name_task(pwr_main_lane(cpu), now, task, new_name, task_flags);
 	pwr_leave(flags);

@@ -33,13 +33,13 @@ static __always_inline bool is_real_cancel(struct pwr_cpu *cpu, void *timer, con
 static __always_inline void record_arm(struct pwr_cpu *cpu, u32 site)
 {
 	pwr_site_counts(cpu, site)->arms++;
-	pwr_emit(cpu, pwr_now(), PWR_REC_TIMER_ARM, site);
+	pwr_emit(cpu, pwr_time(cpu), PWR_REC_TIMER_ARM, site);
 }
 
 static __always_inline void record_cancel(struct pwr_cpu *cpu, u32 site)
 {
 	pwr_site_counts(cpu, site)->cancels++;
-	pwr_emit(cpu, pwr_now(), PWR_REC_TIMER_CANCEL, site);
+	pwr_emit(cpu, pwr_time(cpu), PWR_REC_TIMER_CANCEL, site);
 }
 
 /* The tick is reprogrammed only next to an idle transition, an interrupt or a switch. */
@@ -50,27 +50,20 @@ static __always_inline bool is_tick(struct pwr_cpu *cpu, struct hrtimer *timer)
 
 static void on_hrtimer_start(void *data, struct hrtimer *timer, PWR_HRTIMER_START_ARGS)
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_cpu *cpu = pwr_enter_masked(data);
 
-	if (!cpu)
-		return;
 	if (is_tick(cpu, timer)) {
 		pwr_site_counts(cpu, cpu->tick_site)->arms++;
 		pwr_emit_untimed(cpu, PWR_REC_TIMER_ARM, cpu->tick_site);
 	} else if (PWR_HRTIMER_CANCELS_ARE_REAL || !ends_migration(cpu, timer)) {
 		record_arm(cpu, pwr_blame_hrtimer_arm(cpu, timer, __builtin_frame_address(0)));
 	}
-	pwr_leave(flags);
 }
 
 static void on_hrtimer_cancel(void *data, struct hrtimer *timer)
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_cpu *cpu = pwr_enter_masked(data);
 
-	if (!cpu)
-		return;
 	if (PWR_HRTIMER_CANCELS_ARE_REAL ||
 	    is_real_cancel(cpu, timer, __builtin_frame_address(0), false)) {
 		if (is_tick(cpu, timer)) {
@@ -80,7 +73,6 @@ static void on_hrtimer_cancel(void *data, struct hrtimer *timer)
 			record_cancel(cpu, pwr_blame_hrtimer_cancel(cpu, timer));
 		}
 	}
-	pwr_leave(flags);
 }
 
 static __always_inline struct pwr_expiry *begin_expiry(struct pwr_cpu *cpu, void *timer)
@@ -95,7 +87,7 @@ static __always_inline struct pwr_expiry *begin_expiry(struct pwr_cpu *cpu, void
 
 static __always_inline void record_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry, u32 flags)
 {
-	expiry->since_ns = pwr_now();
+	expiry->since_ns = pwr_time(cpu);
 	pwr_emit(cpu, expiry->since_ns, PWR_REC_TIMER_EXPIRE, flags << PWR_ID_BITS | expiry->site);
 }
 
@@ -146,7 +138,7 @@ static __always_inline void end_expiry(void *data, const void *timer)
 		return;
 	expiry = &cpu->expiring[!!in_hardirq()];
 	if (likely(expiry->running && expiry->timer == timer)) {
-		u64 now = pwr_now();
+		u64 now = pwr_time(cpu);
 		/* A sleep's timer is on a stack that moves at random: its thread tells it apart. */
 		bool is_sleep = pwr_site_kind(cpu->capture->sites, expiry->site) == PWR_KIND_SLEEP;
 
@@ -194,30 +186,22 @@ static void on_wheel_init(void *data, struct timer_list *timer)
 
 static void on_wheel_start(void *data, struct timer_list *timer, PWR_TIMER_START_ARGS)
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_cpu *cpu = pwr_enter_masked(data);
 
-	if (!cpu)
-		return;
 	if (!ends_migration(cpu, timer))
 		record_arm(cpu, pwr_blame_wheel_arm(cpu, timer, __builtin_frame_address(0)));
-	pwr_leave(flags);
 }
 
 static void on_wheel_cancel(void *data, struct timer_list *timer)
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
+	struct pwr_cpu *cpu = pwr_enter_masked(data);
 	bool of_work;
 
-	if (!cpu)
-		return;
 	of_work = timer->function == delayed_work_timer_fn;
 	if (is_real_cancel(cpu, timer, __builtin_frame_address(0), of_work))
 		record_cancel(cpu, pwr_blame_wheel_cancel(cpu, timer));
 	else if (of_work) /* re-queued with no delay, it is not armed again */
 		pwr_blame_settle(cpu, timer);
-	pwr_leave(flags);
 }
 
 static void on_wheel_expire(void *data, struct timer_list *timer, unsigned long base_clock)

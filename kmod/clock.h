@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Time stamps. The kernel's clock costs more than all the rest of a record, so with a stable TSC
+ * a CPU reads it only now and then, and counts cycles from there. NTP slews the clock by at most
+ * 500 ppm, so over one such stretch the two drift apart by less than a microsecond.
+ */
+#ifndef PWR_CLOCK_H
+#define PWR_CLOCK_H
+
+#include <linux/timekeeping.h>
+
+#ifdef CONFIG_X86_64
+#include <asm/tsc.h>
+#endif
+
+#define PWR_CLOCK_SHIFT 32
+
+struct pwr_clock {
+	u64 base_cycles;
+	u64 base_ns;
+	u64 valid_cycles; /* 0 while the TSC is not to be trusted */
+	u64 scale; /* nanoseconds a cycle, shifted */
+};
+
+/* Safe in an NMI, and it goes on through a suspend. */
+static inline u64 pwr_now(void)
+{
+	return ktime_get_boot_fast_ns();
+}
+
+#ifdef CONFIG_X86_64
+
+static noinline __maybe_unused u64 pwr_clock_refresh(struct pwr_clock *clock)
+{
+	u64 khz = tsc_khz, before;
+
+	clock->valid_cycles = 0;
+	if (!khz || check_tsc_unstable())
+		return pwr_now();
+	before = rdtsc_ordered();
+	clock->base_ns = pwr_now();
+	clock->base_cycles = rdtsc_ordered();
+	/* An NMI or the hypervisor between the two readings would make them a bad pair. */
+	if (clock->base_cycles - before < khz / 1000) {
+		clock->valid_cycles = khz;
+		clock->scale = ((u64)NSEC_PER_MSEC << PWR_CLOCK_SHIFT) / khz;
+	}
+	return clock->base_ns;
+}
+
+/* With interrupts masked, and never in an NMI. A TSC that was reset reads as long overdue. */
+static __always_inline u64 pwr_clock_read(struct pwr_clock *clock)
+{
+	u64 cycles = rdtsc() - clock->base_cycles;
+
+	if (unlikely(cycles >= clock->valid_cycles))
+		return pwr_clock_refresh(clock);
+	return clock->base_ns + (cycles * clock->scale >> PWR_CLOCK_SHIFT);
+}
+
+#else
+
+static __always_inline u64 pwr_clock_read(struct pwr_clock *clock)
+{
+	return pwr_now();
+}
+
+#endif
+
+#endif
