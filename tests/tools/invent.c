@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: invent [NAME] >FILE
+ * Usage: invent [NAME [PERIOD_MS [SECONDS]]] >FILE
  * Writes the result of 4 s on two CPUs. On CPU 0, foo_poll fires 1,000 times a second from 1 s to
  * 3 s. On CPU 1, every 100 ms, thread 10 (NAME, or "app") ends a sleep and runs for 2 ms, and
- * 50 ms later the disk interrupts.
+ * 50 ms later the disk interrupts. PERIOD_MS slows foo_poll, and SECONDS stretches it all.
  */
 #include <sys/sendfile.h>
 #include <unistd.h>
@@ -29,6 +29,8 @@ static void run_app(const char *name, u32 site)
 int main(int argc, char **argv)
 {
 	const char *name = argc > 1 ? argv[1] : "app";
+	const s64 period_ms = argc > 2 ? g_ascii_strtoll(argv[2], NULL, 10) : 1;
+	const s64 end_ms = 1000 * (argc > 3 ? g_ascii_strtoll(argv[3], NULL, 10) : 4);
 	off_t offset = 0;
 	u32 foo, nap;
 
@@ -40,11 +42,11 @@ int main(int argc, char **argv)
 	writer_fact(machine_writer(), "command", "%s", name);
 
 	go_idle(C6);
-	for (s64 ms = 1000; ms < 3000; ms++)
+	for (s64 ms = end_ms / 4; ms < end_ms * 3 / 4; ms += period_ms)
 		wake_by_timer(0, ms * MS, foo);
 	at(1, 0);
 	go_idle(C1);
-	for (s64 ms = 10; ms < 4000; ms += 100) {
+	for (s64 ms = 10; ms < end_ms; ms += 100) {
 		at(1, ms * MS);
 		run_app(name, nap);
 		at(1, (ms + 50) * MS);
@@ -52,6 +54,6 @@ int main(int argc, char **argv)
 		emit(EV_IDLE_EXIT);
 		emit(EV_IDLE_ENTER, .id = C1);
 	}
-	machine_end(4 * SEC);
+	machine_end(end_ms * MS);
 	return sendfile(STDOUT_FILENO, invented.fd, &offset, G_MAXINT32) <= 0;
 }

@@ -1,0 +1,54 @@
+# shellcheck shell=sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# `pwrread top` in a real terminal: at 80 columns, through its keys, and through a resize.
+# kernels: x86-6.1
+# virtual-time
+# host-root
+
+export TERMINFO_DIRS=/usr/lib/terminfo SHELL=/bin/sh LANG=C.UTF-8 TMUX_TMPDIR="$PWD"
+mkdir -p /dev/pts
+mount -t devpts devpts /dev/pts && defer 'umount /dev/pts'
+
+shows() {
+	tmux capture-pane -p >screen || fail "tmux has ended"
+	grep -Eq -- "$1" screen
+}
+
+# await NAME REGEX: keeps the screen as NAME.txt.
+await() {
+	(wait_until shows "$2") || fail "$1: no '$2' in: $(cat screen)"
+	cp screen "/out/$1.txt"
+}
+
+load pwrtrace
+expect_error 'needs a terminal' pwrread top
+tmux -f /dev/null new-session -d -x 80 -y 24 'pwrread top -i 1; echo "ended with $?"; sleep 60'
+await started 'wake-ups/s'
+
+culprit nanosleep 1000 1000000 "$(printf 'storm\033[2J')" &
+await wakeups '^user-timer +clock_nanosleep +storm\\x1b\[2J +nanosleep_arm +(9[0-9]{2}|8[0-9]{2})'
+await verdict '^STORM .*clock_nanosleep'
+
+tmux send-keys 2
+await timers 'expiries +wakeups'
+expect_no_match screen armed_at
+tmux send-keys Enter
+await stack '^  nanosleep_arm \[culprit\] .*culprit.c:[0-9]+'
+tmux send-keys Enter
+await closed 'expiries +wakeups'
+
+tmux resize-window -x 170 -y 30
+await wide 'armed_at .* tick_wakeups'
+expect_eq "$(wc -l <screen)" 30 "lines"
+tail -n 1 screen | grep -q 'q quit' || fail "the keys are not on the last line"
+
+tmux send-keys Space Right Right Right
+await sorted 'kind\*'
+sed -n '5,29p' screen | cut -d' ' -f1 | grep . >kinds
+sort -c kinds || fail "not sorted by kind"
+
+tmux resize-window -x 40 -y 8
+await narrow '^pwrread top: PAUSED'
+tmux send-keys q
+await ended '^ended with 0'
