@@ -41,6 +41,9 @@ END {
 		if (("sleep", "trace-cmd") in size)
 			target("Added to a sleep cycle, against trace-cmd without stacks",
 			       100 * added["sleep", "pwrread"] / added["sleep", "trace-cmd"], 50, "%")
+		if (("sleep", "watch") in size)
+			target("Added by watch, against record",
+			       100 * added["sleep", "watch"] / added["sleep", "pwrread"], 100, "%")
 		target("Bytes a record, when finished", size["sleep", "pwrread"], 6, "")
 	}
 	exit failed > 0

@@ -10,7 +10,7 @@ shopt -s inherit_errexit
 
 CYCLES=50000
 WORKLOADS=${WORKLOADS:-sleep timerfd pipe}
-TRACERS=${TRACERS:-idle pwrread trace-cmd trace-cmd-stacks perf perf-stacks}
+TRACERS=${TRACERS:-idle pwrread watch trace-cmd trace-cmd-stacks perf perf-stacks}
 
 # The peers record four tracepoints, far less than pwrread does, into buffers that lose nothing.
 EVENTS='-e timer:hrtimer_expire_entry -e power:cpu_idle -e sched:sched_switch -e timer:hrtimer_start'
@@ -20,6 +20,7 @@ declare -A COMMAND=(
 	[untraced]=''
 	[idle]='load pwrtrace;'
 	[pwrread]='load pwrtrace; pwrread record -o result --'
+	[watch]='load pwrtrace; watched'
 	[trace-cmd]="trace-cmd record -o result -b 32768 $EVENTS"
 	[trace-cmd-stacks]="trace-cmd record -o result -b 32768 $EVENTS -R stacktrace"
 	[perf]="perf record -o result -a -m 16M $EVENTS --"
@@ -29,6 +30,17 @@ declare -A COMMAND=(
 # guest_script WORKLOAD TRACER: pauses the guest five times. The short first run brings the tracer
 # into the page cache; then come the start, the end, and the tracer's exit.
 guest_script() {
+	cat <<-'END'
+		# To the flight recorder the timer workloads are storms, so it takes a snapshot too.
+		watched() {
+			pwrread watch --dir results 2>log &
+			wait_until grep -qs 'watching;' log
+			"$@"
+			kill $!
+			wait $!
+			rm -r log results
+		}
+	END
 	cat <<-END
 		${COMMAND[$2]} workload $1 1000
 		rm -f result
@@ -111,7 +123,7 @@ measurements() {
 			read -r _ _ start end finished <&4
 			file=$scratch/run/share/$workload.$tracer/out/result
 			printf '%s ' "$workload" "$tracer" $((end - start)) $((finished - end))
-			[[ $tracer =~ ^(untraced|idle)$ ]] ||
+			[[ $tracer =~ ^(untraced|idle|watch)$ ]] ||
 				printf '%s ' "$(stat -c %s "$file")" "$(inspect "$tracer" "$file")"
 			echo
 		done
