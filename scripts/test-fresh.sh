@@ -36,6 +36,8 @@ if ls -A /boot | grep .; then
 fi
 END
 
+# Behind a proxy with its own authority, npm needs the certificates that this machine was given.
+certificates=/usr/local/share/ca-certificates
 extra='make'
 [ "$account" = root ] || extra+=,sudo
 # With /dev/null as its target, mmdebstrap mounts /proc, /sys and /dev for the hooks, and then
@@ -45,6 +47,7 @@ as_root unshare --mount mmdebstrap --mode=root --variant=minbase --include="$ext
 	--customize-hook='mkdir "$1/srv/pwrtrace"' \
 	--customize-hook="tar-in $scratch/source.tar /srv/pwrtrace" \
 	--customize-hook="upload $scratch/inside.sh /srv/inside.sh" \
+	--customize-hook="[ ! -d $certificates ] || cp -a $certificates \"\$1\"/usr/local/share/" \
 	--customize-hook='rm -r "$1"/var/lib/apt/lists/*' \
 	--customize-hook='env -i PATH=/usr/sbin:/usr/bin chroot "$1" sh /srv/inside.sh' \
 	bookworm /dev/null "$scratch/sources.list"

@@ -144,8 +144,8 @@ bool capture_start(struct capture *capture, GError **error)
 	context->header.start_ns = context->config.start_ns;
 	waiter_add(context->waiter, capture->device.fd);
 	waiter_add(context->waiter, capture->timer_fd);
-	for_each_collector(capture, i, start) collector_at(i)->start(capture->collector_states[i],
-								     context);
+	for_each_collector(capture, i, start)
+		collector_at(i)->start(capture->collector_states[i], context);
 	return true;
 }
 
@@ -153,8 +153,8 @@ void capture_stop(struct capture *capture)
 {
 	if (capture->end_ns || !capture->lanes)
 		return;
-	for_each_collector(capture, i, stop) collector_at(i)->stop(capture->collector_states[i],
-								   &capture->context);
+	for_each_collector(capture, i, stop)
+		collector_at(i)->stop(capture->collector_states[i], &capture->context);
 	capture->end_ns = device_stop(&capture->device);
 	waiter_leave_cpu(capture->context.waiter);
 }
@@ -162,8 +162,8 @@ void capture_stop(struct capture *capture)
 void capture_close(struct capture *capture)
 {
 	capture_stop(capture);
-	for_each_collector(capture, i, release) collector_at(i)->release(
-		capture->collector_states[i]);
+	for_each_collector(capture, i, release)
+		collector_at(i)->release(capture->collector_states[i]);
 	if (capture->context.waiter) {
 		waiter_remove(capture->context.waiter, capture->device.fd);
 		waiter_free(capture->context.waiter);
@@ -212,8 +212,8 @@ static void write_sites(struct capture *capture, struct writer *writer, const GP
 
 void capture_forget(struct capture *capture, u64 time_ns)
 {
-	for_each_collector(capture, i, forget) collector_at(i)->forget(capture->collector_states[i],
-								       time_ns);
+	for_each_collector(capture, i, forget)
+		collector_at(i)->forget(capture->collector_states[i], time_ns);
 }
 
 void capture_describe(struct capture *capture, struct writer *writer)
@@ -227,8 +227,8 @@ void capture_describe(struct capture *capture, struct writer *writer)
 	writer_fact(writer, "buffer_bytes", "%u", context->config.lane_bytes[PWR_LANE_MAIN]);
 	writer_fact(writer, "drain",
 		    waiter_has_io_uring(context->waiter) ? "io_uring" : "poll and write");
-	for_each_collector(capture, i, describe) collector_at(i)->describe(
-		capture->collector_states[i], context, writer);
+	for_each_collector(capture, i, describe)
+		collector_at(i)->describe(capture->collector_states[i], context, writer);
 }
 
 void capture_begin(struct capture *capture, struct writer *writer)
@@ -295,8 +295,8 @@ void capture_collect(struct capture *capture, struct writer *writer)
 
 	capture->drained_ns = capture->end_ns ? capture->end_ns : capture_now(context);
 	lanes_mark(capture->lanes);
-	for_each_collector(capture, i, drain) collector_at(i)->drain(capture->collector_states[i],
-								     context, writer);
+	for_each_collector(capture, i, drain)
+		collector_at(i)->drain(capture->collector_states[i], context, writer);
 	drain_sites(capture, writer);
 }
 
@@ -367,8 +367,8 @@ struct symbols *capture_open_symbols(struct capture *capture, const struct resul
 	if (!symbols)
 		return NULL;
 	symbols_use_namer(symbols, device_name_address, &capture->device);
-	for_each_collector(capture, i, help_symbols) collector_at(i)->help_symbols(
-		capture->collector_states[i], symbols);
+	for_each_collector(capture, i, help_symbols)
+		collector_at(i)->help_symbols(capture->collector_states[i], symbols);
 	return symbols;
 }
 

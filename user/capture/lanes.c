@@ -59,8 +59,7 @@ void lanes_mark(struct lanes *lanes)
 {
 	struct lane *lane;
 
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		const struct pwr_lane_status *status =
 			&lanes->device->status[lane->cpu].lanes[lane->id];
 
@@ -74,8 +73,7 @@ void lanes_write(struct lanes *lanes, struct writer *writer)
 {
 	struct lane *lane;
 
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		while (lane->written < lane->marked) {
 			u64 offset = lane->written % lane->size;
 			u64 size = MIN(lane->marked - lane->written, lane->size - offset);
@@ -107,8 +105,7 @@ void lanes_rewind(struct lanes *lanes)
 {
 	struct lane *lane;
 
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		const struct pwr_block_record *block;
 
 		lane->lost_before = lane->lost;
@@ -125,8 +122,7 @@ GArray *lanes_losses(const struct lanes *lanes)
 	GArray *losses = g_array_new(FALSE, FALSE, sizeof(struct lane_loss));
 	const struct lane *lane;
 
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		struct lane_loss loss = { lane->cpu, lane->id, lane->lost - lane->lost_before };
 
 		if (loss.lost)
@@ -140,8 +136,7 @@ void lanes_set_alarms(struct lanes *lanes, u64 elapsed_ns)
 	const double decay = exp2(-(double)elapsed_ns / ALARM_HALF_LIFE_NS);
 	struct lane *lane;
 
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		u64 usual = MAX(2 * (lane->marked - lane->alarm_from),
 				(u64)(decay * (double)lane->alarm_bytes));
 
@@ -156,9 +151,7 @@ bool lanes_alarm_rang(const struct lanes *lanes)
 {
 	const struct lane *lane;
 
-	for_each_lane(lane,
-		      lanes)
-	{
+	for_each_lane(lane, lanes) {
 		if (lane->marked - lane->alarm_from >= lane->alarm_bytes)
 			return true;
 	}
@@ -201,8 +194,7 @@ void lanes_scan(const struct lanes *lanes, u64 from_ns, block_visitor visit, voi
 {
 	const struct lane *lane;
 
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		if (lane->id != PWR_LANE_MAIN || !lane->marked)
 			continue;
 		for (u64 at = find_block(lanes, lane, from_ns); at < lane->marked;
@@ -216,15 +208,13 @@ u64 lanes_seek(struct lanes *lanes, u64 time_ns)
 {
 	struct lane *lane;
 
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		u64 position = lane->marked ? find_block(lanes, lane, time_ns) : 0;
 
 		if (position)
 			time_ns = MAX(time_ns, block_at(lane, position)->time_ns);
 	}
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		lane->first = lane->marked ? find_block(lanes, lane, time_ns) : 0;
 		lane->written = lane->first;
 		lane->lost_before = lane->marked ? block_at(lane, lane->first)->lost : lane->lost;
@@ -267,8 +257,7 @@ void lanes_copy(struct lanes *lanes, enum lanes_part part, struct writer *writer
 	g_autofree u8 *scratch = g_malloc(COPY_BYTES);
 	struct lane *lane;
 
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		u64 end = lane->marked;
 
 		if (part == LANES_OLDER_HALF)
@@ -281,8 +270,7 @@ bool lanes_went_round_twice(const struct lanes *lanes)
 {
 	const struct lane *lane;
 
-	for_each_lane(lane, lanes)
-	{
+	for_each_lane(lane, lanes) {
 		if (lane->marked - lane->first >= 2 * lane->size)
 			return true;
 	}

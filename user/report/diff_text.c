@@ -14,7 +14,7 @@ static const struct histogram {
 	{ "Sleep states", "idle", "state" },
 	{ "Busy CPUs", "utilization", "busy_cpus" },
 	{ "Runnable threads", "concurrency", "runnable_threads" },
-	{ "Frame rate", "frames", "fps" },
+	{ "Frame rate", "framerate", "fps" },
 };
 
 static bool is_measure(const struct view_pair *pair, guint row, const char *measure)
