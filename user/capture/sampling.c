@@ -9,6 +9,7 @@
 
 #include "base/sysfs.h"
 #include "capture/collector.h"
+#include "capture/counter_groups.h"
 
 static const struct option_spec sampling_options[] = {
 	{ "capture", "event", 'e', "EVENT[/period=N/],...",
@@ -108,6 +109,9 @@ static bool add_event(struct sampling_plan *plan, const char *text, u64 interval
 			    PWR_MAX_COUNTERS, text);
 	if (!event_parse(text, event, error))
 		return false;
+	/* counting.c takes the events of other PMUs. */
+	if (event->pmu && event_is_only_counted(event))
+		return true;
 	for (u32 i = 0; i < plan->nr_events; i++)
 		if (!g_ascii_strcasecmp(plan->events[i].name, event->name))
 			return fail(error,
