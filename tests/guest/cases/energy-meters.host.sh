@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tests/guest/cases/lib.host.sh
+. "$ROOT/tests/guest/cases/lib.host.sh"
+
+# draws NAME WATTS PERCENT
+draws() {
+	near "joules of $1" "$(metric "$1.pwr" joules)" \
+		"$(calculate "$2 * $(metric "$1.pwr" duration_ns) / 1e9")" "$3"
+}
+
+draws wrapping 4 1
+untraced=$(idle_rise untraced '.*' '.*' entries)
+traced=$(idle_rise traced '.*' '.*' entries)
+between "wake-ups a second added ($traced against $untraced in 30 s)" \
+	"$(calculate "($traced - $untraced) / 30")" -1e9 1.5
+
+draws hwmon 7 3
+draws battery 9 3
+
+near "watts of a meter that vanishes" "$(metric vanishing.pwr watts)" 7 3
+open_view vanishing energy
+noted 'is left out: the meter had disappeared'
+
+equal "joules while charging" "$(metric charging.pwr joules)" null
+open_view charging energy
+noted 'charging or full is no meter'

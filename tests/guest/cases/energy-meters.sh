@@ -1,0 +1,27 @@
+# shellcheck shell=sh
+# SPDX-License-Identifier: GPL-2.0
+# kernels: x86-6.1
+# virtual-time
+#
+# Each kind of meter, alone, gives its known joules; reading one hardly wakes the machine.
+
+# shellcheck source=tests/guest/programs/workloads.sh
+. workloads.sh
+load pwrtrace
+load testidle
+
+# 4 W, and a wrap every 5 s.
+load testmeter range_uj=20000000 busy_mw=0 wakeup_uj=0
+sleep 10
+count_idle untraced sleep 30
+capture wrapping 'sleep 2; count_idle traced sleep 30'
+unload testmeter
+
+load testmeter meter=hwmon floor_mw=7000 busy_mw=0 wakeup_uj=0
+capture hwmon 'sleep 3'
+capture vanishing 'sleep 5; unload testmeter; sleep 3'
+
+load testmeter meter=battery floor_mw=9000
+capture battery 'sleep 3'
+echo 1 >/sys/module/testmeter/parameters/charging
+capture charging 'sleep 1'
