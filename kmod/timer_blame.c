@@ -72,7 +72,7 @@ static __always_inline bool belongs_to_thread(u8 kind)
 	return kind >= PWR_KIND_SLEEP && kind <= PWR_KIND_ITIMER;
 }
 
-#define NO_RESULT_YET (-(ENOSYS)) /* what x86 presets as a system call's result */
+#define NO_RESULT_YET (-ENOSYS) /* what x86 presets as a system call's result */
 
 /* Or -1. x86 keeps the number on the way out of a call, where signals and task work run. */
 static __always_inline int running_syscall(struct task_struct *task)
