@@ -57,6 +57,6 @@ deps: ## install the Debian packages that building and testing need
 test: deps ## everything: lint, unit, command-line, browser and guest tests
 	@scripts/test.sh
 
-test-fresh: ## `make demo` and `make test` in a new Debian 12 root; AS=user goes through sudo
+test-fresh: ## `make demo` and `make test` in a new Debian 12 root; ACCOUNT=user goes through sudo
 	@scripts/deps.sh fresh
-	@scripts/test-fresh.sh $(or $(AS),root) $(or $(TARGETS),demo test)
+	@scripts/test-fresh.sh $(or $(ACCOUNT),root) $(or $(TARGETS),demo test)

@@ -15,8 +15,10 @@ umount /share
 unload 9pnet_virtio
 defer 'modprobe 9pnet_virtio; mount -t 9p -o trans=virtio,version=9p2000.L share /share'
 
+# After a resume, the reader needs a moment before it sees the mappings of new processes.
 capture suspend 'uptime_s >/out/uptimes
 	echo +5 >/sys/class/rtc/rtc0/wakealarm
 	echo mem >/sys/power/state
 	uptime_s >>/out/uptimes
+	sleep 2
 	on_cpu1 culprit nanosleep 5000 50 resumed'

@@ -8,11 +8,12 @@
 
 export TERMINFO_DIRS=/usr/lib/terminfo SHELL=/bin/sh LANG=C.UTF-8 TMUX_TMPDIR="$PWD"
 mkdir -p /dev/pts
-mount -t devpts devpts /dev/pts && defer 'umount /dev/pts'
+mount -t devpts devpts /dev/pts && defer 'umount -l /dev/pts'
 
 shows() {
 	tmux capture-pane -p >screen || fail "tmux has ended"
-	grep -Eq -- "$1" screen
+	# Asking is slow here, and keeps a CPU awake.
+	grep -Eq -- "$1" screen || ! sleep 1
 }
 
 # await NAME REGEX: keeps the screen as NAME.txt.
@@ -21,14 +22,15 @@ await() {
 	cp screen "/out/$1.txt"
 }
 
+taskset -p 1 $$ >/dev/null
 load pwrtrace
 expect_error 'needs a terminal' pwrread top
 tmux -f /dev/null new-session -d -x 80 -y 24 'pwrread top -i 1; echo "ended with $?"; sleep 60'
 await started 'wake-ups/s'
 
-culprit nanosleep 1000 1000000 "$(printf 'storm\033[2J')" &
-await wakeups '^user-timer +clock_nanosleep +storm\\x1b\[2J +nanosleep_arm +(9[0-9]{2}|8[0-9]{2})'
-await verdict '^STORM .*clock_nanosleep'
+taskset 2 culprit nanosleep 1000 1000000 "$(printf 'storm\033[2J')" &
+await wakeups '^user-timer +clock_nanosleep +storm\\x1b\[2J +nanosleep_arm +[0-9]{3} '
+await verdict '^STORM .*clock_nanosleep .* fires 9[0-9]{2}'
 
 tmux send-keys 2
 await timers 'expiries +wakeups'
