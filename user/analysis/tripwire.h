@@ -24,7 +24,7 @@ void tripwire_count(struct tripwire *tripwire, u32 id, const struct site *site,
 /* Whether it needs the main lanes' blocks, and from when. */
 bool tripwire_begin(struct tripwire *tripwire, u64 now_ns, u64 *from_ns);
 /* Takes each CPU's blocks in order. Torn ones can do no more than miscount. */
-void tripwire_scan(void *tripwire, u32 cpu, const u64 *words, size_t count);
+void tripwire_scan(void *context, u32 cpu, const u64 *words, size_t count);
 /* When the earliest new suspect began, or 0 if there is none. */
 u64 tripwire_end(struct tripwire *tripwire);
 

@@ -54,7 +54,7 @@ struct save_answer {
 };
 
 /* A child_job, from a struct save_request to a struct save_answer. */
-void save_snapshot(void *request, void *answer);
+void save_snapshot(void *context, void *shared);
 
 /* watch_metrics.c: keeps the file of --metrics. */
 struct exporter;
