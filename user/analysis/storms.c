@@ -165,17 +165,34 @@ static struct bucket *bucket_at(struct tracker *tracker, s64 number)
 	return &tracker->buckets[(number + BUCKETS) % BUCKETS];
 }
 
-/* An episode runs from its first bucket at the limit's rate, or an event short, to its last. */
+static const struct storm_amounts *totals_after(struct tracker *tracker, s64 number)
+{
+	return number == tracker->bucket ? &tracker->totals :
+					   &bucket_at(tracker, number + 1)->before;
+}
+
+/* Whether a bucket's events, spread over this time, come at the limit's rate or just short. */
+static bool is_dense(const struct storm_limits *limits, struct tracker *tracker,
+		     enum storm_pattern pattern, s64 number, s64 over_ns)
+{
+	return over_ns > 0 &&
+	       level(limits, pattern, totals_after(tracker, number),
+		     &bucket_at(tracker, number)->before) >= 0.95 * (double)over_ns / NSEC_PER_SEC;
+}
+
+/* An episode runs over its dense buckets, and the parts of the buckets at its two edges. */
 static void extend_episode(const struct storm_limits *limits, struct tracker *tracker,
 			   enum storm_pattern pattern, s64 number)
 {
 	const struct bucket *bucket = bucket_at(tracker, number);
+	const struct storm_amounts *after = totals_after(tracker, number);
 	struct episode *episode = &tracker->episodes[pattern];
-	const struct storm_amounts *after = number == tracker->bucket ?
-						    &tracker->totals :
-						    &bucket_at(tracker, number + 1)->before;
+	const s64 inward = episode->open ? number - 1 : number + 1;
+	const bool is_edge = inward <= tracker->bucket &&
+			     is_dense(limits, tracker, pattern, inward, BUCKET_NS);
 
-	if (level(limits, pattern, after, &bucket->before) < 0.95 / BUCKETS)
+	if (!is_dense(limits, tracker, pattern, number,
+		      is_edge ? MIN(bucket->last_ns - bucket->first_ns + 1, BUCKET_NS) : BUCKET_NS))
 		return;
 	if (!episode->open)
 		*episode = (struct episode){

@@ -13,6 +13,11 @@ load pwrtrace
 load testidle
 load culprit
 
+# A trace does not say which state polls, and an interrupt need not end such a state.
+for cpu in 0 1; do
+	echo 1 >"$CPUS/cpu$cpu/cpuidle/state0/disable"
+done
+
 defer 'trace-cmd reset'
 trace-cmd start -b 8192 -e power:cpu_idle -e irq -e irq_vectors -e timer -e workqueue \
 	-e sched_switch -e sched_waking -e sched_wake_idle_without_ipi -e task \
