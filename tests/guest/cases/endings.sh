@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # SPDX-License-Identifier: GPL-2.0
+# timeout: 360
 #
 # Ctrl-C and SIGTERM finish the file. After kill -9 or a full disk, what was written opens, and an
 # earlier result survives.

@@ -9,7 +9,7 @@ figures() {
 	local between=(--between 'begin,end')
 
 	view "$1.pwr" wakeups "${between[@]}" --group-by reason,object,owner |
-		jq -r '.rows[] | select(.count >= 100) | "\(.reason) \(.object) \(.owner)=\(.count)"'
+		jq -r '.rows[:3][] | "\(.reason) \(.object) \(.owner)=\(.count)"'
 	view "$1.pwr" idle "${between[@]}" |
 		jq -r '.rows[] | select(.percent >= 10 and .index != null) |
 			"CPU \(.cpu) state \(.index)=\(.time_ns)"'
