@@ -52,7 +52,9 @@ struct pwr_cpu_status {
 	__s32 idle_state; /* as in pwr_block_record */
 	__u32 has_lanes; /* 0 for a CPU that was not present at the start */
 	__u64 unmapped_timers; /* armings that the timer map had no room for */
-	__u64 reserved[10];
+	__u64 onlines; /* times it has come online; being so at the start is one */
+	__u64 online_ns; /* the last of those, before any process could run there; stored first */
+	__u64 reserved[8];
 };
 
 /* The position mapping is the only writable one, and has one of these per possible CPU. */

@@ -14,7 +14,12 @@ static enum cpuhp_state hotplug_state;
 /* Runs on the CPU itself, also at the start: each lane so begins in a known state. */
 static int on_online(unsigned int cpu)
 {
-	per_cpu_ptr(active->cpus, cpu)->status->idle_state = PWR_CPU_ACTIVE;
+	struct pwr_cpu_status *status = per_cpu_ptr(active->cpus, cpu)->status;
+
+	status->idle_state = PWR_CPU_ACTIVE;
+	WRITE_ONCE(status->online_ns, pwr_now());
+	/* [ONLINE] Pairs with the acquire in the reader's count_onlines(). */
+	smp_store_release(&status->onlines, status->onlines + 1);
 	pwr_record(pwr_probe_data(active), PWR_REC_CPU_ONLINE, 0);
 	return 0;
 }

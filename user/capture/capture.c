@@ -137,6 +137,7 @@ bool capture_start(struct capture *capture, GError **error)
 
 	if (!device_start(&capture->device, &context->config, error))
 		return false;
+	context->status = capture->device.status;
 	capture->lanes = lanes_new(&capture->device);
 	capture->site_times_ns = g_new0(u64, context->info.nr_cpus);
 	capture->drained_ns = context->config.start_ns;

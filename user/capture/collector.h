@@ -14,6 +14,7 @@ struct capture_context {
 	struct pwr_info info;
 	struct pwr_config config; /* prepare() may change this and the header */
 	struct trace_header header;
+	const struct pwr_cpu_status *status; /* by CPU, once the module has started */
 	struct waiter *waiter;
 	GPtrArray *warnings; /* notes for the terminal, which the result does not need */
 	s64 clock_offset_ns; /* see capture_now() */
