@@ -124,6 +124,20 @@ void waiter_remove(struct waiter *waiter, int fd)
 	}
 }
 
+/*
+ * Not in io_uring_enter(), which counts as waiting for I/O: the CPU would show iowait and I/O
+ * pressure, and the idle governor would choose shallower states for it.
+ */
+static int submit_and_sleep(struct waiter *waiter)
+{
+	struct pollfd completions = { .fd = waiter->ring.ring_fd, .events = POLLIN };
+	int status = io_uring_submit(&waiter->ring);
+
+	if (status < 0 || io_uring_cq_ready(&waiter->ring))
+		return status;
+	return poll(&completions, 1, -1) < 0 ? -errno : 0;
+}
+
 /* Single-shot polls see the level, so one that ended unnoticed ends again at once. */
 static int wait_with_ring(struct waiter *waiter)
 {
@@ -143,7 +157,7 @@ static int wait_with_ring(struct waiter *waiter)
 		io_uring_prep_poll_add(request, watch->fd, POLLIN);
 		io_uring_sqe_set_data64(request, watch->tag);
 	}
-	status = io_uring_submit_and_wait(&waiter->ring, 1);
+	status = submit_and_sleep(waiter);
 	reap(waiter, &unused);
 	return status;
 }
