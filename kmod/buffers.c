@@ -49,6 +49,9 @@ static int alloc_cpu(struct pwr_capture *capture, unsigned int id)
 	int node = cpu_to_node(id);
 
 	cpu->capture = capture;
+	cpu->sites = capture->sites;
+	cpu->timer_map = capture->timer_map;
+	cpu->timer_roles = capture->timer_roles;
 	cpu->status = &capture->status[id];
 	cpu->status->idle_state = PWR_CPU_UNKNOWN;
 	cpu->counts = capture->spare_counts;

@@ -11,7 +11,7 @@
 #endif
 
 /* Up to here the anchor's stack is known to be mapped. No interrupt stack's top is exported. */
-static unsigned long readable_end(unsigned long anchor)
+static __always_inline unsigned long readable_end(unsigned long anchor)
 {
 	unsigned long stack = (unsigned long)task_stack_page(current);
 
@@ -40,6 +40,7 @@ unsigned int pwr_chain_capture(struct pwr_chain *chain, const void *anchor, u64 
 {
 	const unsigned long base = (unsigned long)anchor;
 	const unsigned long entry_slot = (unsigned long)task_pt_regs(current) - sizeof(long);
+	unsigned long last_slot = base;
 	struct unwind_state state;
 	unsigned int count = 0;
 
@@ -50,8 +51,9 @@ unsigned int pwr_chain_capture(struct pwr_chain *chain, const void *anchor, u64 
 		unsigned long slot = state.sp - sizeof(long);
 
 		/* What an interrupt interrupted has no part in this call. */
-		if (!address || state.regs || slot - base >= THREAD_SIZE)
+		if (!address || state.regs || slot - base >= THREAD_SIZE || slot < last_slot)
 			break;
+		last_slot = slot;
 		/* The system call entry moves the stack at random, so its slot is not fixed. */
 		if (slot == entry_slot)
 			break;
@@ -65,14 +67,31 @@ unsigned int pwr_chain_capture(struct pwr_chain *chain, const void *anchor, u64 
 	return count;
 }
 
-bool pwr_chain_matches(const struct pwr_chain *chain, const void *anchor)
+static noinline bool matches_carefully(const struct pwr_chain *chain, unsigned long base)
 {
-	const unsigned long base = (unsigned long)anchor;
 	const unsigned long end = readable_end(base);
 
 	for (unsigned int i = 0; i < chain->length; i++)
 		if (read_slot(base + chain->offsets[i], end) != chain->addresses[i])
 			return false;
+	return true;
+}
+
+bool pwr_chain_matches(const struct pwr_chain *chain, const void *anchor)
+{
+	const unsigned long base = (unsigned long)anchor;
+	unsigned long left = chain->length;
+
+	if (!left)
+		return true;
+	/* Slots ascend, and the outermost differs soonest. */
+	if (unlikely(base + chain->offsets[left - 1] >= readable_end(base)))
+		return matches_carefully(chain, base);
+	do {
+		if (READ_ONCE_NOCHECK(*(unsigned long *)(base + chain->offsets[left - 1])) !=
+		    chain->addresses[left - 1])
+			return false;
+	} while (--left);
 	return true;
 }
 

@@ -48,23 +48,38 @@ static noinline __maybe_unused u64 pwr_clock_refresh(struct pwr_clock *clock)
 	return clock->base_ns;
 }
 
-/* With interrupts masked, and never in an NMI. A TSC that was reset reads as long overdue. */
-static __always_inline u64 pwr_clock_read(struct pwr_clock *clock)
+/* False when a refresh is due. A TSC that was reset reads as long overdue. */
+static __always_inline bool pwr_clock_try(const struct pwr_clock *clock, u64 *now)
 {
 	u64 cycles = rdtsc() - clock->base_cycles;
 
 	if (unlikely(cycles >= clock->valid_cycles))
-		return pwr_clock_refresh(clock);
-	return clock->base_ns + (cycles * clock->scale >> PWR_CLOCK_SHIFT);
+		return false;
+	*now = clock->base_ns + (cycles * clock->scale >> PWR_CLOCK_SHIFT);
+	return true;
 }
 
 #else
 
-static __always_inline u64 pwr_clock_read(struct pwr_clock *clock)
+static inline u64 pwr_clock_refresh(struct pwr_clock *clock)
 {
 	return pwr_now();
 }
 
+static __always_inline bool pwr_clock_try(const struct pwr_clock *clock, u64 *now)
+{
+	*now = pwr_now();
+	return true;
+}
+
 #endif
+
+/* With interrupts masked, and never in an NMI. */
+static __always_inline u64 pwr_clock_read(struct pwr_clock *clock)
+{
+	u64 now;
+
+	return pwr_clock_try(clock, &now) ? now : pwr_clock_refresh(clock);
+}
 
 #endif

@@ -43,6 +43,9 @@ struct pwr_cpu {
 	struct pwr_cpu_status *status;
 	struct pwr_capture *capture;
 	struct pwr_site_counts *counts; /* by slot */
+	struct pwr_sites *sites; /* these three are the capture's, a load nearer */
+	struct pwr_timer_map *timer_map;
+	struct pwr_timer_roles *timer_roles;
 
 	struct pwr_expiry expiring[2]; /* by in_hardirq() */
 	void *migrating; /* a timer that is being moved off a dead CPU */

@@ -75,6 +75,70 @@ static __always_inline struct pwr_lane *pwr_main_lane(struct pwr_cpu *cpu)
 	return &cpu->lanes[PWR_LANE_MAIN];
 }
 
+static __always_inline struct pwr_expiry *pwr_current_expiry(struct pwr_cpu *cpu)
+{
+	struct pwr_expiry *expiry = &cpu->expiring[!!in_hardirq()];
+
+	/* Or the compiler works the address out again at each use. */
+	OPTIMIZER_HIDE_VAR(expiry);
+	return expiry;
+}
+
+/* Whether the caller already is what pwr_enter() would make it. */
+static __always_inline bool pwr_is_masked(void)
+{
+	return !in_nmi() && raw_irqs_disabled();
+}
+
+/* Reads the clock and reserves words in the main lane, if that takes no call. */
+static __always_inline bool pwr_reserve_quickly(void *data, struct pwr_cpu **cpu, u64 *now,
+						unsigned int words)
+{
+	*cpu = pwr_enter_masked(data);
+	return pwr_clock_try(&(*cpu)->clock, now) &&
+	       pwr_lane_fits(pwr_main_lane(*cpu), *now, words);
+}
+
+/*
+ * Defines the probe `name`, which writes up to `words`. Its body follows, and runs as between
+ * pwr_enter() and pwr_leave(), given `cpu`, `now`, and `fits` for the result of pwr_reserve().
+ * The usual case makes no call, and so saves no registers.
+ * is_masked is pwr_is_masked(), or true where the kernel promises that.
+ */
+#define PWR_PROBE(name, is_masked, words, proto, args)                                           \
+	static __always_inline void name##_body(struct pwr_cpu *cpu, u64 now, bool fits, proto); \
+	static noinline void name##_slowly(void *data, proto)                                    \
+	{                                                                                        \
+		unsigned long irq_flags;                                                         \
+		struct pwr_cpu *cpu = pwr_enter(data, &irq_flags);                               \
+                                                                                                 \
+		if (cpu) {                                                                       \
+			u64 now = pwr_time(cpu);                                                 \
+			bool fits = pwr_reserve(cpu, pwr_main_lane(cpu), &now, words);           \
+                                                                                                 \
+			name##_body(cpu, now, fits, args);                                       \
+			pwr_leave(irq_flags);                                                    \
+		}                                                                                \
+	}                                                                                        \
+	static void name(void *data, proto)                                                      \
+	{                                                                                        \
+		struct pwr_cpu *cpu;                                                             \
+		u64 now;                                                                         \
+                                                                                                 \
+		if (likely((is_masked) && pwr_reserve_quickly(data, &cpu, &now, words)))         \
+			name##_body(cpu, now, true, args);                                       \
+		else                                                                             \
+			name##_slowly(data, args);                                               \
+	}                                                                                        \
+	static __always_inline void name##_body(struct pwr_cpu *cpu, u64 now, bool fits, proto)
+
+/* For the body of such a probe. */
+static __always_inline void pwr_put(struct pwr_cpu *cpu, u64 now, bool fits, u32 type, u32 arg)
+{
+	if (fits)
+		pwr_lane_commit(pwr_main_lane(cpu), now, type, arg, 1);
+}
+
 void pwr_emit_slow(struct pwr_cpu *cpu, u64 now, u32 type, u32 arg);
 void pwr_emit_untimed_slow(struct pwr_cpu *cpu, u32 type, u32 arg);
 

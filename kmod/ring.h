@@ -64,23 +64,30 @@ static inline bool pwr_lane_fits(const struct pwr_lane *lane, u64 now, unsigned 
 	       now - lane->time_ns <= PWR_DELTA_MAX;
 }
 
-static inline void pwr_lane_advance(struct pwr_lane *lane, unsigned int words)
+static inline void pwr_lane_publish(struct pwr_lane *lane, struct pwr_lane_status *status, u64 *at)
 {
-	u64 *at = lane->at + words;
-
 	lane->at = at;
 	/* [HEAD] */
-	smp_store_release(&lane->status->head, lane->bias + (unsigned long)at);
+	smp_store_release(&status->head, lane->bias + (unsigned long)at);
+}
+
+static inline void pwr_lane_advance(struct pwr_lane *lane, unsigned int words)
+{
+	pwr_lane_publish(lane, lane->status, lane->at + words);
 }
 
 /* Publishes the record at lane->at, whose words after the first the caller has written. */
 static inline void pwr_lane_commit(struct pwr_lane *lane, u64 now, u32 type, u32 arg,
 				   unsigned int words)
 {
-	*lane->at = pwr_record_header(type, now - lane->time_ns, arg);
+	/* Loaded first: the compiler must assume that each store below changes them. */
+	struct pwr_lane_status *status = lane->status;
+	u64 *at = lane->at;
+
+	*at = pwr_record_header(type, 0, arg) | (now - lane->time_ns) << 8;
 	lane->time_ns = now;
-	lane->status->records++;
-	pwr_lane_advance(lane, words);
+	status->records++;
+	pwr_lane_publish(lane, status, at + words);
 }
 
 #endif

@@ -6,10 +6,10 @@
 #include "sites.h"
 #include "timer_map.h"
 
-static u32 live_id(struct pwr_site_entry *entry)
+static u32 live_id(struct pwr_sites *sites, u32 slot)
 {
 	/* [ENTRY] Pairs with the release in add(). */
-	return smp_load_acquire(&entry->id);
+	return pwr_tag_id(smp_load_acquire(&sites->tags[slot]));
 }
 
 static struct pwr_site_counts sum_counts(struct pwr_capture *capture, u32 slot)
@@ -35,7 +35,7 @@ unsigned int pwr_sites_totals(struct pwr_capture *capture, struct pwr_site_total
 	unsigned int count = 0, slot;
 
 	for_each_set_bit(slot, capture->sites->taken, PWR_SITE_SLOTS) {
-		u32 id = live_id(&capture->sites->entries[slot]);
+		u32 id = live_id(capture->sites, slot);
 
 		if (id || slot == PWR_SITE_OTHER)
 			totals[count++] = (struct pwr_site_totals){
@@ -72,7 +72,7 @@ void pwr_sites_forget_code(struct pwr_capture *capture, struct pwr_range code)
 
 	mutex_lock(&sites->unlink_lock);
 	for_each_set_bit(slot, sites->taken, PWR_SITE_SLOTS)
-		if (live_id(&sites->entries[slot]) && mentions(&sites->entries[slot], code))
+		if (live_id(sites, slot) && mentions(&sites->entries[slot], code))
 			unlink(sites, slot);
 	mutex_unlock(&sites->unlink_lock);
 }
@@ -127,14 +127,14 @@ unsigned int pwr_sites_recycle(struct pwr_capture *capture, struct pwr_site_tota
 	mutex_lock(&sites->unlink_lock);
 	mark_pending(capture, pending);
 	for_each_set_bit(slot, sites->taken, PWR_SITE_SLOTS) {
-		u32 id = live_id(&sites->entries[slot]);
+		u32 id = live_id(sites, slot);
 
 		cond_resched();
 		if (!id || !was_idle(capture, slot) || test_bit(slot, pending))
 			continue;
 		/* A timer that is armed just now keeps the old id, and expires as one not seen. */
 		unlink(sites, slot);
-		WRITE_ONCE(sites->entries[slot].id, 0);
+		WRITE_ONCE(sites->tags[slot], sites->tags[slot] & ~PWR_ID_MASK);
 		totals[count++] = (struct pwr_site_totals){ .id = id };
 	}
 

@@ -9,7 +9,7 @@
 
 #define INDEX_MASK ((1U << PWR_SITE_INDEX_BITS) - 1)
 #define INDEX_WINDOW 64 /* bounds a look-up, and so the stacks that share a key */
-#define TAG_MASK (~0U << PWR_SITE_SLOT_BITS)
+#define HASH_MASK (~0U << PWR_SITE_SLOT_BITS)
 
 #define MISS_BURST 512
 #define MISSES_PER_SECOND 1000
@@ -81,9 +81,11 @@ static __always_inline u32 find(struct pwr_sites *sites, const struct pwr_arming
 		u32 place = smp_load_acquire(&sites->index[(hash + i) & INDEX_MASK]);
 		const struct pwr_site_entry *entry = &sites->entries[PWR_SITE_SLOT(place)];
 
+		/* Or the compiler works the address out again at each use. */
+		OPTIMIZER_HIDE_VAR(entry);
 		if (!place)
 			break;
-		if ((place ^ hash) & TAG_MASK || place == PWR_SITE_UNLINKED ||
+		if ((place ^ hash) & HASH_MASK || place == PWR_SITE_UNLINKED ||
 		    !same_key(&entry->key, &arming->key))
 			continue;
 		(*rivals)++;
@@ -91,7 +93,7 @@ static __always_inline u32 find(struct pwr_sites *sites, const struct pwr_arming
 			continue;
 		if (!arming->anchor || (unwound ? pwr_chain_equal(&entry->chain, unwound) :
 						  pwr_chain_matches(&entry->chain, arming->anchor)))
-			return READ_ONCE(entry->id);
+			return pwr_tag_id(pwr_site_tag(sites, place));
 	}
 	return 0;
 }
@@ -119,7 +121,7 @@ static void link(struct pwr_sites *sites, struct pwr_site_entry *entry, u32 hash
 		WRITE_ONCE(entry->index_at, at);
 		/* [SITE] */
 		if (is_vacant(place) &&
-		    cmpxchg(&sites->index[at], place, (hash & TAG_MASK) | slot) == place)
+		    cmpxchg(&sites->index[at], place, (hash & HASH_MASK) | slot) == place)
 			return;
 	}
 }
@@ -180,7 +182,7 @@ static void describe(struct pwr_site_record *record, const struct pwr_arming *ar
 static u32 add(struct pwr_cpu *cpu, const struct pwr_arming *arming, int limit)
 {
 	struct pwr_lane *lane = &cpu->lanes[PWR_LANE_SITES];
-	struct pwr_sites *sites = cpu->capture->sites;
+	struct pwr_sites *sites = cpu->sites;
 	const bool has_user_stack = arming->key.user_sp;
 	unsigned int words = has_user_stack ? LONG_RECORD_WORDS : SHORT_RECORD_WORDS;
 	u32 hash = hash_key(&arming->key), slot, id;
@@ -227,7 +229,7 @@ static u32 add(struct pwr_cpu *cpu, const struct pwr_arming *arming, int limit)
 	record->id = id;
 	pwr_lane_commit(lane, now, PWR_REC_SITE, words, words);
 	/* [ENTRY] Pairs with the acquire in live_id(), for those who scan the entries. */
-	smp_store_release(&entry->id, id);
+	smp_store_release(&sites->tags[slot], arming->key.kind << PWR_ID_BITS | id);
 	link(sites, entry, hash, slot);
 	return id;
 }
@@ -235,7 +237,7 @@ static u32 add(struct pwr_cpu *cpu, const struct pwr_arming *arming, int limit)
 static u32 find_or_add(struct pwr_cpu *cpu, const struct pwr_arming *arming, int limit)
 {
 	unsigned int rivals = 0;
-	u32 id = find(cpu->capture->sites, arming, NULL, &rivals);
+	u32 id = find(cpu->sites, arming, NULL, &rivals);
 
 	return id ? id : add(cpu, arming, limit);
 }
@@ -268,7 +270,7 @@ static noinline u32 site_after_miss(struct pwr_cpu *cpu, struct pwr_arming *armi
 u32 pwr_site_for(struct pwr_cpu *cpu, struct pwr_arming *arming)
 {
 	unsigned int rivals = 0;
-	u32 id = find(cpu->capture->sites, arming, NULL, &rivals);
+	u32 id = find(cpu->sites, arming, NULL, &rivals);
 
 	return likely(id) ? id : site_after_miss(cpu, arming);
 }

@@ -41,7 +41,6 @@ struct pwr_site_entry {
 	struct pwr_site_key key;
 	struct pwr_chain chain;
 	struct pwr_user_words user;
-	u32 id; /* 0 while the entry is free or retired */
 	u32 index_at;
 	u32 generation;
 	u64 last_activity;
@@ -50,6 +49,8 @@ struct pwr_site_entry {
 struct pwr_sites {
 	/* 0, PWR_SITE_UNLINKED, or hash bits above a slot; open addressing */
 	u32 index[1 << PWR_SITE_INDEX_BITS];
+	/* By slot, the kind above the id; the id is 0 while the slot is free or retired */
+	u32 tags[PWR_SITE_SLOTS];
 	struct pwr_site_entry entries[PWR_SITE_SLOTS];
 	DECLARE_BITMAP(taken, PWR_SITE_SLOTS);
 	atomic_t nr_taken;
@@ -70,15 +71,25 @@ void pwr_sites_free(struct pwr_sites *sites);
 /* The id of the arming's site, or of a coarser one if there is no room. May change arming. */
 u32 pwr_site_for(struct pwr_cpu *cpu, struct pwr_arming *arming);
 
+static inline u32 pwr_site_tag(const struct pwr_sites *sites, u32 id)
+{
+	return READ_ONCE(sites->tags[PWR_SITE_SLOT(id)]);
+}
+
+static inline u32 pwr_tag_id(u32 tag)
+{
+	return tag & PWR_ID_MASK;
+}
+
+static inline u8 pwr_tag_kind(u32 tag)
+{
+	return tag >> PWR_ID_BITS;
+}
+
 /* Whether id still means what it did. */
 static inline bool pwr_site_is_live(const struct pwr_sites *sites, u32 id)
 {
-	return READ_ONCE(sites->entries[PWR_SITE_SLOT(id)].id) == id;
-}
-
-static inline u8 pwr_site_kind(const struct pwr_sites *sites, u32 id)
-{
-	return sites->entries[PWR_SITE_SLOT(id)].key.kind;
+	return pwr_tag_id(pwr_site_tag(sites, id)) == id;
 }
 
 static inline struct pwr_site_counts *pwr_site_counts(struct pwr_cpu *cpu, u32 id)

@@ -129,7 +129,7 @@ static __always_inline bool mapped_site(struct pwr_cpu *cpu, const struct pwr_ma
 					u32 *site)
 {
 	*site = cursor->seen & PWR_ID_MASK;
-	return cursor->entry && pwr_site_is_live(cpu->capture->sites, *site);
+	return cursor->entry && pwr_site_is_live(cpu->sites, *site);
 }
 
 /* The same on x86 and arm: setitimer, timer_settime64 and timerfd_settime64. */
@@ -149,7 +149,7 @@ static __always_inline bool mapped_site(struct pwr_cpu *cpu, const struct pwr_ma
 #endif
 
 /* Otherwise the kernel is restarting an interval, in read() or when it delivers the signal. */
-static bool is_setting_timer(const struct pwr_site_key *key)
+static __always_inline bool is_setting_timer(const struct pwr_site_key *key)
 {
 	static const struct {
 		s16 native[2];
@@ -191,14 +191,13 @@ static __always_inline u32 site_of_arming(struct pwr_cpu *cpu, const struct time
 		arming.task = current;
 	} else {
 		set_owner(&arming, current);
-		/* Outside a system call, the user stack has nothing to do with the timer. */
-		if (view->kind == PWR_KIND_SLEEP && key->syscall < 0)
-			return pwr_site_for(cpu, &arming);
 		if (view->kind != PWR_KIND_SLEEP && !is_setting_timer(key))
 			return mapped_site(cpu, cursor, &site) ?
 				       site :
 				       unseen_site(cpu, view->callback, view->kind, 0, current);
-		if ((key->flags & (PWR_SITE_USER | PWR_SITE_COMPAT)) == PWR_SITE_USER) {
+		/* Outside a system call, the user stack has nothing to do with the timer. */
+		if ((key->flags & (PWR_SITE_USER | PWR_SITE_COMPAT)) == PWR_SITE_USER &&
+		    key->syscall >= 0) {
 			struct pt_regs *regs = task_pt_regs(current);
 
 			key->exec_id = current->self_exec_id;
@@ -221,17 +220,17 @@ static __always_inline u32 map_arming(struct pwr_cpu *cpu, const struct pwr_map_
 /* The expiry on this CPU that is re-arming timer, if any. */
 static __always_inline struct pwr_expiry *expiry_of(struct pwr_cpu *cpu, const void *timer)
 {
-	struct pwr_expiry *expiry = &cpu->expiring[!!in_hardirq()];
+	struct pwr_expiry *expiry;
 
-	if (expiry->timer != timer || in_task() ||
-	    !pwr_site_is_live(cpu->capture->sites, expiry->site))
+	if (in_task())
 		return NULL;
-	return expiry;
+	expiry = pwr_current_expiry(cpu);
+	return expiry->timer == timer && pwr_site_is_live(cpu->sites, expiry->site) ? expiry : NULL;
 }
 
 u32 pwr_blame_hrtimer_arm(struct pwr_cpu *cpu, struct hrtimer *timer, const void *anchor)
 {
-	struct pwr_map_cursor cursor = pwr_map_find(cpu->capture->timer_map, timer);
+	struct pwr_map_cursor cursor = pwr_map_find(cpu->timer_map, timer);
 	struct pwr_expiry *expiry = expiry_of(cpu, timer);
 	struct timer_view view;
 
@@ -250,7 +249,7 @@ u32 pwr_blame_hrtimer_arm(struct pwr_cpu *cpu, struct hrtimer *timer, const void
 
 u32 pwr_blame_wheel_arm(struct pwr_cpu *cpu, struct timer_list *timer, const void *anchor)
 {
-	struct pwr_map_cursor cursor = pwr_map_find(cpu->capture->timer_map, timer);
+	struct pwr_map_cursor cursor = pwr_map_find(cpu->timer_map, timer);
 	struct pwr_expiry *expiry = expiry_of(cpu, timer);
 	struct timer_view view;
 
@@ -263,15 +262,17 @@ u32 pwr_blame_wheel_arm(struct pwr_cpu *cpu, struct timer_list *timer, const voi
 /* The site of a timer that is no longer pending, if the map knows it. */
 static __always_inline bool settle(struct pwr_cpu *cpu, const void *timer, u32 *site)
 {
-	struct pwr_map_cursor cursor = pwr_map_find(cpu->capture->timer_map, timer);
-	u8 kind;
+	struct pwr_map_cursor cursor = pwr_map_find(cpu->timer_map, timer);
+	const unsigned int resumable_kinds = BIT(PWR_KIND_WORK) | BIT(PWR_KIND_TIMERFD) |
+					     BIT(PWR_KIND_POSIX) | BIT(PWR_KIND_ITIMER);
+	u32 id = cursor.seen & PWR_ID_MASK, tag = pwr_site_tag(cpu->sites, id);
 
-	if (!mapped_site(cpu, &cursor, site))
+	if (unlikely(!cursor.entry || pwr_tag_id(tag) != id))
 		return false;
-	kind = pwr_site_kind(cpu->capture->sites, *site);
-	pwr_map_settle(&cursor, *site,
-		       kind <= PWR_KIND_WHEEL || kind == PWR_KIND_SLEEP ? PWR_MAP_SPENT :
-									  PWR_MAP_RESUMABLE);
+	pwr_map_settle(&cursor, id,
+		       resumable_kinds >> pwr_tag_kind(tag) & 1 ? PWR_MAP_RESUMABLE :
+								  PWR_MAP_SPENT);
+	*site = id;
 	return true;
 }
 
@@ -315,7 +316,7 @@ static noinline void expire_unseen(struct pwr_cpu *cpu, struct pwr_expiry *expir
 	expiry->site_flags = view.flags;
 
 	/* Work that queues itself again must not pass that off as its first arming. */
-	cursor = pwr_map_find(cpu->capture->timer_map, view.timer);
+	cursor = pwr_map_find(cpu->timer_map, view.timer);
 	if (view.kind != PWR_KIND_WORK)
 		pwr_map_remove(&cursor);
 	else if (cursor.entry)
@@ -324,10 +325,17 @@ static noinline void expire_unseen(struct pwr_cpu *cpu, struct pwr_expiry *expir
 		pwr_map_evict_into(cursor.bucket, cursor.tag | PWR_MAP_RESUMABLE | expiry->site);
 }
 
+/* Apart, so that its caller needs no stack frame. */
+static noinline void expire_unseen_hrtimer(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
+					   struct hrtimer *timer)
+{
+	expire_unseen(cpu, expiry, view_hrtimer(cpu, timer));
+}
+
 void pwr_blame_hrtimer_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry, struct hrtimer *timer)
 {
 	if (unlikely(!settle(cpu, timer, &expiry->site)))
-		expire_unseen(cpu, expiry, view_hrtimer(cpu, timer));
+		expire_unseen_hrtimer(cpu, expiry, timer);
 }
 
 void pwr_blame_wheel_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
@@ -342,6 +350,7 @@ void pwr_blame_woken(struct pwr_cpu *cpu, struct pwr_expiry *expiry, struct task
 	expiry->ownerless = false;
 	expiry->site = unseen_site(cpu, expiry->callback, expiry->kind, expiry->site_flags, task);
 	pwr_emit_untimed(cpu, PWR_REC_TIMER_OWNER, expiry->site);
+	pwr_emit_untimed(cpu, PWR_REC_WAKING, task->pid);
 }
 
 void pwr_blame_settle(struct pwr_cpu *cpu, const void *timer)
@@ -353,7 +362,7 @@ void pwr_blame_settle(struct pwr_cpu *cpu, const void *timer)
 
 void pwr_blame_forget(struct pwr_cpu *cpu, const void *timer)
 {
-	struct pwr_map_cursor cursor = pwr_map_find(cpu->capture->timer_map, timer);
+	struct pwr_map_cursor cursor = pwr_map_find(cpu->timer_map, timer);
 
 	pwr_map_remove(&cursor);
 }

@@ -21,7 +21,7 @@ void pwr_blame_hrtimer_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
 void pwr_blame_wheel_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
 			    struct timer_list *timer);
 
-/* Gives an ownerless expiry the site of the thread that it wakes, and records that. */
+/* Gives an ownerless expiry the site of the thread that it wakes, and records both. */
 void pwr_blame_woken(struct pwr_cpu *cpu, struct pwr_expiry *expiry, struct task_struct *task);
 
 /* The timer is no longer pending, though it neither expired nor was cancelled. */

@@ -84,7 +84,7 @@ static u8 look_up(struct pwr_cpu *cpu, const struct named *table, unsigned long 
 
 u8 pwr_callback_role_slow(struct pwr_cpu *cpu, unsigned long callback)
 {
-	u64 *ways = &cpu->capture->timer_roles->callbacks[hash_64(callback, PWR_ROLE_BITS)];
+	u64 *ways = &cpu->timer_roles->callbacks[hash_64(callback, PWR_ROLE_BITS)];
 	u8 role;
 
 	for (unsigned int way = 0; way < PWR_ROLE_WAYS; way++) {
@@ -119,7 +119,7 @@ static u8 classify_cancel(struct pwr_cpu *cpu, struct pwr_chain *chain, bool of_
 
 static noinline u8 learn_cancel_path(struct pwr_cpu *cpu, const void *anchor, bool of_work)
 {
-	struct pwr_timer_roles *roles = cpu->capture->timer_roles;
+	struct pwr_timer_roles *roles = cpu->timer_roles;
 	struct pwr_cancel_path *path;
 	struct pwr_chain chain;
 	u64 frames[8];
@@ -147,7 +147,7 @@ static noinline u8 learn_cancel_path(struct pwr_cpu *cpu, const void *anchor, bo
 
 enum pwr_cancel_reason pwr_cancel_reason(struct pwr_cpu *cpu, const void *anchor, bool of_work)
 {
-	struct pwr_timer_roles *roles = cpu->capture->timer_roles;
+	struct pwr_timer_roles *roles = cpu->timer_roles;
 	int count = atomic_read(&roles->nr_cancel_paths);
 
 	for (int i = 0; i < count; i++) {

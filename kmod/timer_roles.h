@@ -43,8 +43,7 @@ u8 pwr_callback_role_slow(struct pwr_cpu *cpu, unsigned long callback);
 
 static __always_inline u8 pwr_callback_role(struct pwr_cpu *cpu, unsigned long callback)
 {
-	u64 known =
-		READ_ONCE(cpu->capture->timer_roles->callbacks[hash_64(callback, PWR_ROLE_BITS)]);
+	u64 known = READ_ONCE(cpu->timer_roles->callbacks[hash_64(callback, PWR_ROLE_BITS)]);
 
 	return likely((known ^ callback << 8) < 256) ? (u8)known :
 						       pwr_callback_role_slow(cpu, callback);

@@ -167,25 +167,25 @@ void pwr_user_capture(struct pwr_site_record *record, struct pwr_user_words *wor
 bool pwr_user_matches(const struct pwr_user_words *words, unsigned long sp)
 {
 	const unsigned long __user *stack = (const unsigned long __user *)sp;
-	unsigned int count = words->count, i = 0;
 	/* Through pointers: a sanitizer's bounds check may not be called with user access open. */
 	const u16 *offsets = words->offsets;
 	const unsigned long *values = words->values;
+	long last = (long)words->count - 1;
 
-	if (!count)
+	if (last < 0)
 		return true;
 	pagefault_disable();
-	if (user_read_access_begin(stack, (offsets[count - 1] + 1) * sizeof(long))) {
-		for (; i < count; i++) {
+	if (user_read_access_begin(stack, (offsets[last] + 1UL) * sizeof(long))) {
+		do {
 			unsigned long word;
 
-			unsafe_get_user(word, &stack[offsets[i]], done);
-			if (word != values[i])
+			unsafe_get_user(word, &stack[offsets[last]], done);
+			if (word != values[last])
 				break;
-		}
+		} while (--last >= 0);
 done:
 		user_read_access_end();
 	}
 	pagefault_enable();
-	return i == count;
+	return last < 0;
 }

@@ -7,35 +7,28 @@
 #include "sources/pmu.h"
 #include "sources/source.h"
 
-static void on_cpu_idle(void *data, unsigned int state, unsigned int cpu_id)
+PWR_PROBE(on_cpu_idle, pwr_is_masked(), 1, TP_PROTO(unsigned int state, unsigned int cpu_id),
+	  TP_ARGS(state, cpu_id))
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
-	struct pwr_cpu_status *status;
-	u64 now;
+	struct pwr_cpu_status *status = cpu->status;
 
-	if (!cpu)
-		return;
-	now = pwr_time(cpu);
-	status = cpu->status;
 	if (state == (unsigned int)PWR_EVENT_EXIT) {
 		unsigned int left = status->idle_state;
 
-		pwr_emit(cpu, now, PWR_REC_IDLE_EXIT, 0);
+		pwr_put(cpu, now, fits, PWR_REC_IDLE_EXIT, 0);
 		if (left < PWR_MAX_IDLE_STATES) {
 			status->idle_ns[left] += now - status->idle_since_ns;
 			status->idle_exits++;
 		}
 		status->idle_state = PWR_CPU_ACTIVE;
 	} else {
-		pwr_emit(cpu, now, PWR_REC_IDLE_ENTER, state);
+		pwr_put(cpu, now, fits, PWR_REC_IDLE_ENTER, state);
 		status->idle_since_ns = now;
 		status->idle_state = state;
 		cpu->has_first_deadline = false;
 	}
 	if (IS_ENABLED(CONFIG_ARM64) && cpu->counts_in_sleep)
 		pwr_pmu_set_asleep(cpu, state != (unsigned int)PWR_EVENT_EXIT);
-	pwr_leave(flags);
 }
 
 #ifdef CONFIG_NO_HZ_COMMON

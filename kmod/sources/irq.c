@@ -14,7 +14,8 @@
 
 #define NAME_WORDS PWR_WORDS(struct pwr_irq_name_record)
 
-static void name_irq(struct pwr_lane *lane, u64 now, int irq, const struct irqaction *action)
+static noinline void name_irq(struct pwr_lane *lane, u64 now, int irq,
+			      const struct irqaction *action)
 {
 	struct pwr_irq_name_record *record = (struct pwr_irq_name_record *)lane->at;
 
@@ -24,35 +25,25 @@ static void name_irq(struct pwr_lane *lane, u64 now, int irq, const struct irqac
 	pwr_lane_commit(lane, now, PWR_REC_IRQ_NAME, NAME_WORDS, NAME_WORDS);
 }
 
-static void on_irq_entry(void *data, int irq, struct irqaction *action)
+PWR_PROBE(on_irq_entry, pwr_is_masked(), NAME_WORDS + 1,
+	  TP_PROTO(int irq, struct irqaction *action), TP_ARGS(irq, action))
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
-	struct pwr_lane *lane;
-	u64 now;
+	const void **named = &cpu->named.irq_actions[(unsigned int)irq % PWR_NAMED_IRQS];
+	/* A freed action's address soon serves another driver, so the name's is mixed in. */
+	const void *identity = (void *)action + ((unsigned long)action->name << 20) + irq;
 
-	if (!cpu)
-		return;
-	now = pwr_time(cpu);
-	lane = pwr_main_lane(cpu);
 	cpu->has_first_deadline = false;
-	if (pwr_reserve(cpu, lane, &now, NAME_WORDS + 1)) {
-		const void **named = &cpu->named.irq_actions[(unsigned int)irq % PWR_NAMED_IRQS];
-		/* A freed action's address soon serves another driver, so the name's is mixed in. */
-		const void *identity = (void *)action + ((unsigned long)action->name << 20) + irq;
-
-		if (*named != identity) {
-			*named = identity;
-			name_irq(lane, now, irq, action);
-		}
-		pwr_lane_commit(lane, now, PWR_REC_IRQ_ENTER, irq & PWR_ID_MASK, 1);
+	if (unlikely(fits && *named != identity)) {
+		*named = identity;
+		name_irq(pwr_main_lane(cpu), now, irq, action);
 	}
-	pwr_leave(flags);
+	pwr_put(cpu, now, fits, PWR_REC_IRQ_ENTER, irq & PWR_ID_MASK);
 }
 
-static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
+PWR_PROBE(on_irq_exit, pwr_is_masked(), 1, TP_PROTO(int irq, struct irqaction *action, int ret),
+	  TP_ARGS(irq, action, ret))
 {
-	pwr_record(data, PWR_REC_IRQ_EXIT, ret != IRQ_NONE);
+	pwr_put(cpu, now, fits, PWR_REC_IRQ_EXIT, ret != IRQ_NONE);
 }
 
 static void on_softirq_entry(void *data, unsigned int number)
@@ -65,21 +56,17 @@ static void on_softirq_exit(void *data, unsigned int number)
 	pwr_record(data, PWR_REC_SOFTIRQ_EXIT, number);
 }
 
-static __always_inline void enter_vector(void *data, enum pwr_vector vector)
+PWR_PROBE(enter_vector, true, 1, TP_PROTO(enum pwr_vector vector), TP_ARGS(vector))
 {
-	struct pwr_cpu *cpu = pwr_enter_masked(data);
-
 	cpu->has_first_deadline = false;
-	pwr_emit(cpu, pwr_time(cpu), PWR_REC_VECTOR_ENTER, vector);
+	pwr_put(cpu, now, fits, PWR_REC_VECTOR_ENTER, vector);
 }
 
 #ifdef CONFIG_X86_64
 
-static void on_vector_exit(void *data, int vector)
+PWR_PROBE(on_vector_exit, true, 1, TP_PROTO(int vector), TP_ARGS(vector))
 {
-	struct pwr_cpu *cpu = pwr_enter_masked(data);
-
-	pwr_emit(cpu, pwr_time(cpu), PWR_REC_VECTOR_EXIT, 0);
+	pwr_put(cpu, now, fits, PWR_REC_VECTOR_EXIT, 0);
 }
 
 #define VECTOR_PROBE(name, number)                    \

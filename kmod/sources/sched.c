@@ -10,8 +10,9 @@
 
 #define TASK_WORDS PWR_WORDS(struct pwr_task_record)
 
-static void name_task(struct pwr_lane *lane, u64 now, const struct task_struct *task,
-		      const char *new_name, u32 flags)
+static __always_inline void name_task(struct pwr_lane *lane, u64 now,
+				      const struct task_struct *task, const char *new_name,
+				      u32 flags)
 {
 	struct pwr_task_record *record = (struct pwr_task_record *)lane->at;
 
@@ -34,46 +35,43 @@ static __always_inline enum pwr_left_state left_state(bool preempted, unsigned i
 	return PWR_LEFT_BLOCKED;
 }
 
-static void on_switch(void *data, bool preempted, struct task_struct *prev,
-		      struct task_struct *next, unsigned int prev_state)
+/* Reserved together, so that the name and the switch are in one block. */
+PWR_PROBE(on_switch, true, TASK_WORDS + 1,
+	  TP_PROTO(bool preempted, struct task_struct *prev, struct task_struct *next,
+		   unsigned int prev_state),
+	  TP_ARGS(preempted, prev, next, prev_state))
 {
-	struct pwr_cpu *cpu = pwr_enter_masked(data);
-	struct pwr_lane *lane;
-	u64 now;
+	u32 tid = next->pid, arg = left_state(preempted, prev_state) << PWR_ID_BITS | tid;
+	u32 *named = &cpu->named.tids[tid % PWR_NAMED_TASKS];
 
-	now = pwr_time(cpu);
-	lane = pwr_main_lane(cpu);
-	/* Reserved together, so that the name and the switch are in one block. */
-	if (pwr_reserve(cpu, lane, &now, TASK_WORDS + 1)) {
-		u32 tid = next->pid;
-		u32 *named = &cpu->named.tids[tid % PWR_NAMED_TASKS];
-
-		if (unlikely(tid && *named != tid)) {
-			*named = tid;
-			name_task(lane, now, next, NULL, 0);
-		}
-		pwr_lane_commit(lane, now, PWR_REC_SWITCH,
-				left_state(preempted, prev_state) << PWR_ID_BITS | tid, 1);
+	if (unlikely(fits && tid && *named != tid)) {
+		*named = tid;
+		name_task(pwr_main_lane(cpu), now, next, NULL, 0);
 	}
+	pwr_put(cpu, now, fits, PWR_REC_SWITCH, arg);
 }
 
+PWR_PROBE(record_waking, pwr_is_masked(), 1, TP_PROTO(struct task_struct *task), TP_ARGS(task))
+{
+	pwr_put(cpu, now, fits, PWR_REC_WAKING, task->pid);
+}
+
+/* A waking by a timer's callback takes the expiry's time. */
 static void on_waking(void *data, struct task_struct *task)
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
-	struct pwr_expiry *expiry;
+	if (!in_task() && pwr_is_masked()) {
+		struct pwr_cpu *cpu = pwr_enter_masked(data);
+		struct pwr_expiry *expiry = pwr_current_expiry(cpu);
 
-	if (!cpu)
-		return;
-	expiry = &cpu->expiring[!!in_hardirq()];
-	if (expiry->running && !in_task()) {
-		if (unlikely(expiry->ownerless))
-			pwr_blame_woken(cpu, expiry, task);
-		pwr_emit_untimed(cpu, PWR_REC_WAKING, task->pid);
-	} else {
-		pwr_emit(cpu, pwr_time(cpu), PWR_REC_WAKING, task->pid);
+		if (expiry->running) {
+			if (unlikely(expiry->ownerless))
+				pwr_blame_woken(cpu, expiry, task);
+			else
+				pwr_emit_untimed(cpu, PWR_REC_WAKING, task->pid);
+			return;
+		}
 	}
-	pwr_leave(flags);
+	record_waking(data, task);
 }
 
 static void on_wake_without_ipi(void *data, int target)

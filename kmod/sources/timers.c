@@ -77,7 +77,7 @@ static void on_hrtimer_cancel(void *data, struct hrtimer *timer)
 
 static __always_inline struct pwr_expiry *begin_expiry(struct pwr_cpu *cpu, void *timer)
 {
-	struct pwr_expiry *expiry = &cpu->expiring[!!in_hardirq()];
+	struct pwr_expiry *expiry = pwr_current_expiry(cpu);
 
 	expiry->timer = timer;
 	expiry->running = true;
@@ -128,35 +128,29 @@ static void on_hrtimer_expire(void *data, struct hrtimer *timer, PWR_HRTIMER_NOW
 }
 
 /* The callback may have freed the timer: its address is all that may be used. */
-static __always_inline void end_expiry(void *data, const void *timer)
+static __always_inline void end_expiry(struct pwr_cpu *cpu, u64 now, bool fits, const void *timer)
 {
-	unsigned long flags;
-	struct pwr_cpu *cpu = pwr_enter(data, &flags);
-	struct pwr_expiry *expiry;
+	struct pwr_expiry *expiry = pwr_current_expiry(cpu);
+	u32 site = expiry->site, tag;
 
-	if (!cpu)
+	if (unlikely(!expiry->running || expiry->timer != timer))
 		return;
-	expiry = &cpu->expiring[!!in_hardirq()];
-	if (likely(expiry->running && expiry->timer == timer)) {
-		u64 now = pwr_time(cpu);
-		/* A sleep's timer is on a stack that moves at random: its thread tells it apart. */
-		bool is_sleep = pwr_site_kind(cpu->capture->sites, expiry->site) == PWR_KIND_SLEEP;
+	expiry->running = false;
+	tag = pwr_site_tag(cpu->sites, site);
+	if (likely(pwr_tag_id(tag) == site)) {
+		struct pwr_site_counts *counts = pwr_site_counts(cpu, site);
 
-		expiry->running = false;
-		if (likely(pwr_site_is_live(cpu->capture->sites, expiry->site))) {
-			struct pwr_site_counts *counts = pwr_site_counts(cpu, expiry->site);
-
-			counts->expiries++;
-			counts->callback_ns += max_t(s64, now - expiry->since_ns, 0);
-		}
-		pwr_emit(cpu, now, PWR_REC_TIMER_DONE, is_sleep ? 0 : hash_ptr(timer, PWR_ID_BITS));
+		counts->expiries++;
+		counts->callback_ns += max_t(s64, now - expiry->since_ns, 0);
 	}
-	pwr_leave(flags);
+	/* A sleep's timer is on a stack that moves at random: its thread tells it apart. */
+	pwr_put(cpu, now, fits, PWR_REC_TIMER_DONE,
+		pwr_tag_kind(tag) == PWR_KIND_SLEEP ? 0 : hash_ptr(timer, PWR_ID_BITS));
 }
 
-static void on_hrtimer_done(void *data, struct hrtimer *timer)
+PWR_PROBE(on_hrtimer_done, pwr_is_masked(), 1, TP_PROTO(struct hrtimer *timer), TP_ARGS(timer))
 {
-	end_expiry(data, timer);
+	end_expiry(cpu, now, fits, timer);
 }
 
 #ifdef PWR_HAVE_HRTIMER_START_EXPIRED
@@ -220,9 +214,9 @@ static void on_wheel_expire(void *data, struct timer_list *timer, unsigned long 
 	pwr_leave(flags);
 }
 
-static void on_wheel_done(void *data, struct timer_list *timer)
+PWR_PROBE(on_wheel_done, pwr_is_masked(), 1, TP_PROTO(struct timer_list *timer), TP_ARGS(timer))
 {
-	end_expiry(data, timer);
+	end_expiry(cpu, now, fits, timer);
 }
 
 /* Armings attach last, or a timer that restarts itself would seem to be armed for the first time. */
