@@ -184,3 +184,19 @@ test_faults_in_a_formula_file_give_file_and_line() {
 	printf '[model]\nextends = bad\n' >"$MINE/bad.ini"
 	expect_error 'bad.ini:2: a cycle' pwrread import counts.txt --cpu-model bad
 }
+
+test_a_percentage_too_large_for_a_number_is_null() {
+	counts cycles=1000
+	printf '[events]\ncycles =\n[metric a]\nformula = cycles * 1e305\n' >"$MINE/huge.ini"
+	analyse counts.txt --cpu-model huge
+	expect_percent a=null
+	expect_match view.json 'too large a number'
+}
+
+test_long_terms_are_not_all_written_out() {
+	counts cycles=1000
+	printf '[events]\ncycles =\n[terms]\nt = 0%s\n[metric a]\nformula = 0%s\n' \
+		"$(printf '+1%.0s' {1..900})" "$(printf '+t%.0s' {1..60})" >"$MINE/long.ini"
+	analyse counts.txt --cpu-model long
+	expect_json view.json '.rows[0] | .percent == 5400000 and (.formula | length) < 10000'
+}

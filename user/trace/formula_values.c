@@ -230,19 +230,24 @@ static void describe(const struct worksheet *sheet, struct metric_value *result,
 	result->reason = g_strdup(reason->len ? reason->str : "the result is too large a number");
 }
 
+static double scaled(const struct definition *metric, double number)
+{
+	number *= metric->unit.text ? 1 : 100;
+	return isfinite(number) ? number : NAN;
+}
+
 static void read_off(const struct worksheet *sheet, struct metric_value *result)
 {
 	const struct definition *metric = result->metric;
 	const struct worked_value *value = &sheet->values[metric->index];
-	const double scale = metric->unit.text ? 1 : 100;
 	struct worked_value unused = { 0 };
 	bool is_lacking = false;
 
-	result->value = scale * value->number;
+	result->value = scaled(metric, value->number);
 	result->contribution = result->value;
 	if (metric->contribution)
-		result->contribution = scale *
-				       worksheet_evaluate(sheet, metric->contribution, &unused);
+		result->contribution =
+			scaled(metric, worksheet_evaluate(sheet, metric->contribution, &unused));
 	result->share = 1;
 	for (u32 i = 0; i < sheet->model->definitions->len; i++) {
 		const struct definition *input = sheet->model->definitions->pdata[i];

@@ -7,6 +7,7 @@
 /* Terms stay names beyond these, since writing them out can double the text at each level. */
 #define MAX_WRITTEN_DEPTH 6
 #define MAX_WRITTEN_TERMS 64
+#define MAX_WRITTEN_NODES 500
 
 bool worksheet_knows(const struct worksheet *sheet, u32 index)
 {
@@ -130,6 +131,7 @@ struct printer {
 	GString *out;
 	u32 depth;
 	u32 nr_terms;
+	u32 nr_nodes;
 };
 
 static void print(struct printer *printer, const struct expression *formula, int context);
@@ -149,7 +151,7 @@ static void print_name(struct printer *printer, u32 index, int context)
 	const double number = printer->sheet->values[index].number;
 
 	if (definition->kind == DEFINES_TERM && printer->depth < MAX_WRITTEN_DEPTH &&
-	    printer->nr_terms++ < MAX_WRITTEN_TERMS) {
+	    printer->nr_nodes < MAX_WRITTEN_NODES && printer->nr_terms++ < MAX_WRITTEN_TERMS) {
 		printer->depth++;
 		print(printer, definition->formula, context);
 		printer->depth--;
@@ -201,6 +203,7 @@ static void print_operator(struct printer *printer, const struct expression *for
 /* context is the least precedence that needs no brackets here. */
 static void print(struct printer *printer, const struct expression *formula, int context)
 {
+	printer->nr_nodes++;
 	if (formula->operation == OP_NUMBER)
 		print_number(printer->out, formula->number);
 	else if (formula->operation == OP_NAME)
