@@ -41,7 +41,7 @@ fuzz() {
 	if ! "$dir/bin/$name" "${LIMITS[@]}" "${flags[@]}" -max_total_time="$seconds" \
 		-print_final_stats=1 -artifact_prefix="$dir/findings/$name-" "$corpus" "$seeds" \
 		>"$log" 2>&1; then
-		grep -av '^#[0-9]' "$log" | tail -n 80
+		grep -av '^#[0-9]\|# Uses: ' "$log" | tail -n 80
 		echo "$name: FAILED; see $log. To repeat it: $dir/bin/$name FILE"
 		return 1
 	fi

@@ -26,11 +26,11 @@ static bool run_importer(struct import_source *source, struct writer *writer, GE
 	return chosen->import(source, writer, error);
 }
 
-static bool convert(struct import_source *source, int fd, struct writer *writer, GError **error)
+bool import_stream(struct import_source *source, int fd, struct writer *writer, GError **error)
 {
 	g_autoptr(unwrapper_t) unwrapper = unwrapper_new(source, fd, writer);
 	g_autoptr(GError) refusal = NULL;
-	bool imported = source->stream && run_importer(source, writer, &refusal);
+	bool imported = unwrapper_ok(unwrapper, NULL) && run_importer(source, writer, &refusal);
 
 	/* A stream that failed explains whatever the importer made of it. */
 	if (!unwrapper_ok(unwrapper, error))
@@ -62,7 +62,7 @@ static bool import_fd(struct import_source *source, int fd, const char *output, 
 	if (!draft)
 		return false;
 	writer = writer_new(draft->fd, output, true);
-	ok = convert(source, fd, writer, error);
+	ok = import_stream(source, fd, writer, error);
 	writer_free(writer);
 	return ok && draft_publish(draft, output, error);
 }

@@ -31,6 +31,8 @@ struct importer {
 DECLARE_REGISTRY(importers);
 #define DEFINE_IMPORTER(importer) REGISTER(importers, importer)
 
+/* Imports what fd gives. The caller fills in the source's name and settings. */
+bool import_stream(struct import_source *source, int fd, struct writer *writer, GError **error);
 /* Imports path, or standard input for "-", and replaces output only if that succeeds. */
 bool import_file(const char *path, const char *output, const struct settings *settings,
 		 GError **error);

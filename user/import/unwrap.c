@@ -6,10 +6,9 @@
 
 #define BUFFER_BYTES (64U << 10)
 #define MAX_LAYERS 5
-#define MAX_INFLATED_GIB 16
-/* Traces deflate some 10 to 1. A file that is nothing but repeats is refused long before 16 GiB. */
+/* Traces deflate some 10 to 1. So time stays in proportion to the size of the file. */
 #define MAX_RATIO 200
-#define RATIO_FROM_BYTES (64U << 20)
+#define RATIO_FROM_BYTES (16U << 20)
 #define GZIP_OR_ZLIB (MAX_WBITS + 32)
 
 /* Each layer decodes the bytes of the one below into a buffer of its own. */
@@ -26,7 +25,8 @@ struct layer {
 	size_t returns; /* carriage returns that a terminal put before each line feed */
 	size_t start;
 	size_t end;
-	char bytes[BUFFER_BYTES];
+	size_t capacity;
+	char *bytes;
 };
 
 struct unwrapper {
@@ -36,6 +36,7 @@ struct unwrapper {
 	GError *error;
 	struct layer *top;
 	u32 nr_layers;
+	bool is_compressed;
 	u64 file_bytes;
 	FILE *stream;
 	char head[BUFFER_BYTES + 1];
@@ -49,10 +50,10 @@ static size_t peek(struct layer *layer, size_t want)
 	memmove(layer->bytes, layer->bytes + layer->start, layer->end - layer->start);
 	layer->end -= layer->start;
 	layer->start = 0;
-	while (layer->end < want && BUFFER_BYTES - layer->end >= 4 && !layer->ended &&
+	while (layer->end < want && layer->capacity - layer->end >= 4 && !layer->ended &&
 	       !layer->unwrapper->error) {
 		size_t made = layer->decode(layer, layer->bytes + layer->end,
-					    BUFFER_BYTES - layer->end);
+					    MIN(layer->capacity - layer->end, BUFFER_BYTES));
 
 		layer->end += made;
 		layer->total += made;
@@ -87,10 +88,6 @@ static bool within_limit(const struct layer *layer)
 {
 	struct unwrapper *unwrapper = layer->unwrapper;
 
-	if (layer->total > (u64)MAX_INFLATED_GIB << 30)
-		return fail(&unwrapper->error,
-			    "%s inflates to more than the limit of %d GiB; inflate it first",
-			    unwrapper->name, MAX_INFLATED_GIB);
 	if (layer->total > RATIO_FROM_BYTES && layer->total > MAX_RATIO * unwrapper->file_bytes)
 		return fail(
 			&unwrapper->error,
@@ -176,10 +173,13 @@ static struct layer *push(struct unwrapper *unwrapper,
 	layer->unwrapper = unwrapper;
 	layer->below = unwrapper->top;
 	layer->decode = decode;
+	layer->capacity = BUFFER_BYTES;
+	layer->bytes = g_malloc(layer->capacity);
 	if (decode == inflate_some && inflateInit2(&layer->zlib, GZIP_OR_ZLIB) != Z_OK)
 		fail(&unwrapper->error, "no memory to inflate %s", unwrapper->name);
 	unwrapper->top = layer;
 	unwrapper->nr_layers++;
+	unwrapper->is_compressed |= decode == inflate_some;
 	return layer;
 }
 
@@ -228,6 +228,16 @@ static bool unwrap_one(struct unwrapper *unwrapper)
 	return unwrap_atrace(unwrapper, size);
 }
 
+/* Inflating is far quicker than parsing, so a file past the ratio is refused before any parser. */
+static void inflate_ahead(struct layer *top)
+{
+	while (peek(top, top->capacity) > top->capacity / 2 && !top->ended &&
+	       top->capacity <= RATIO_FROM_BYTES) {
+		top->capacity = MIN(4 * top->capacity, RATIO_FROM_BYTES + 2 * BUFFER_BYTES);
+		top->bytes = g_realloc(top->bytes, top->capacity);
+	}
+}
+
 static ssize_t read_stream(void *cookie, char *out, size_t room)
 {
 	struct layer *top = ((struct unwrapper *)cookie)->top;
@@ -250,7 +260,10 @@ struct unwrapper *unwrapper_new(struct import_source *source, int fd, struct wri
 	push(unwrapper, read_file);
 	while (unwrapper->nr_layers < MAX_LAYERS && unwrap_one(unwrapper))
 		;
+	if (unwrapper->is_compressed)
+		inflate_ahead(unwrapper->top);
 	source->head_size = peek(unwrapper->top, BUFFER_BYTES);
+	source->head_size = MIN(source->head_size, BUFFER_BYTES);
 	source->head = memcpy(unwrapper->head, ready(unwrapper->top), source->head_size);
 	source->fd = at_start && unwrapper->nr_layers == 1 ? fd : -1;
 	unwrapper->stream = fopencookie(unwrapper, "r",
@@ -277,6 +290,7 @@ void unwrapper_free(struct unwrapper *unwrapper)
 		unwrapper->top = layer->below;
 		if (layer->decode == inflate_some)
 			inflateEnd(&layer->zlib);
+		g_free(layer->bytes);
 		g_free(layer);
 	}
 	g_clear_error(&unwrapper->error);

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* For the fuzzers of importers: from bytes to a result, and from that to every view. */
+#ifndef PWR_TESTS_FUZZ_IMPORTED_H
+#define PWR_TESTS_FUZZ_IMPORTED_H
+
+#include "import/importer.h"
+#include "report/format.h"
+#include "report/view.h"
+#include "tests/fuzz/fuzz.h"
+
+/* NULL if it is refused. What was imported must open, whole. settings may be NULL. */
+static inline struct result *import_bytes(const void *data, size_t size,
+					  const struct settings *settings)
+{
+	g_auto(memory_file_t) input = memory_file_new(data, size);
+	g_auto(memory_file_t) output = memory_file_new("", 0);
+	struct writer *writer = writer_new(output.fd, "output", false);
+	struct import_source source = { .name = "input", .settings = settings };
+	struct result *result;
+	GError *error = NULL;
+	bool ok = import_stream(&source, input.fd, writer, &error);
+
+	writer_free(writer);
+	if (!explained(ok, &error))
+		return NULL;
+	result = result_open_fd(output.fd, "output", &error);
+	g_assert_no_error(error);
+	g_assert(!result->cut_short);
+	return result;
+}
+
+static inline FILE *nowhere(void)
+{
+	static FILE *file;
+
+	if (!file)
+		file = fopen("/dev/null", "we");
+	return file;
+}
+
+/* Fills and prints all views in one replay, and hands each table to check. */
+static inline void show_views(const struct result *result,
+			      void (*check)(const struct analysis *, const struct table *))
+{
+	g_autoptr(GPtrArray) views = views_sorted();
+	g_autoptr(symbols_t) symbols = symbols_open(result, NULL, NULL);
+	g_autoptr(analysis_t) analysis = analysis_new(result, symbols, NULL, NULL);
+	g_autofree struct table **tables = g_new0(struct table *, views->len);
+	GError *error = NULL;
+
+	for (guint i = 0; i < views->len; i++) {
+		tables[i] = view_prepare(views->pdata[i], analysis, NULL, &error);
+		explained(tables[i], &error);
+	}
+	analysis_run(analysis, &error);
+	g_assert_no_error(error);
+	for (guint i = 0; i < views->len; i++) {
+		const struct view *view = views->pdata[i];
+		g_autoptr(table_t) table = tables[i];
+
+		if (!table)
+			continue;
+		view_fill(view, analysis, table);
+		check(analysis, table);
+		if (view->print_text)
+			view->print_text(analysis, table, nowhere());
+		else
+			format_text(table, 20, nowhere());
+	}
+}
+
+#endif
