@@ -181,7 +181,7 @@ test_import_does_not_blame_a_thread_for_an_untraced_interrupt() {
 	sed s/FLAGS/d..3/ trace | pwrread import - -o out.pwr
 	expect_eq "$(rows out.pwr wakeups reason,owner)" 'task busy'
 	sed s/FLAGS/d.h3/ trace | pwrread import - -o out.pwr
-	expect_eq "$(rows out.pwr wakeups reason,owner)" 'unknown null'
+	expect_eq "$(rows out.pwr wakeups reason,owner)" 'ipi kernel'
 }
 
 test_import_notes_damage_and_uses_the_rest() {
@@ -225,11 +225,24 @@ test_import_refuses_by_kind_and_keeps_the_earlier_result() {
 	printf '\n\4\x40\1\x50\2\n\2\x40\2' | refused 'Perfetto.*traceconv systrace'
 	printf '\x17\x08\x44tracing6\0\0\x08junk' | refused 'trace.dat file that is damaged'
 	printf '\x1f\x8b\x08\0\0\0\0\0\0\3\xff\xff\xff' | refused 'compressed data .* is damaged'
-	head -c 300000 /dev/zero | tr '\0' x | refused 'line 1: longer than the limit of 256 KiB'
 	refused 'CPU 8192 is past the limit' <<<'a-1 [8192] 1.0: cpu_idle: state=0 cpu_id=8192'
 	refused 'trace_clock' <<<'a-1 [000] .... 123456: cpu_idle: state=0 cpu_id=0'
-	head -c 1000000 /dev/zero | tr '\0' ' ' | fold -b -w 1000 | gzip >member
-	for _ in {1..100}; do cat member; done | refused 'limit of 200 times its size'
 	expect_error 'would destroy it' pwrread import trace -o trace
 	expect_error 'cannot read absent' pwrread import absent
+}
+
+test_import_needs_little_memory_for_many_names() {
+	seq -f 'a-1 [000] 1.0: irq_handler_entry: irq=1 name=%.0f' 400000 >trace
+	(ulimit -d $((200 << 10)) && pwrread import trace -o out.pwr)
+	expect_eq "$(metric out.pwr records)" 400000
+}
+
+test_import_refuses_what_is_past_a_limit() {
+	# shellcheck source=tests/cli/oversized.sh
+	. "$ROOT/tests/cli/oversized.sh"
+	# shellcheck disable=SC2317 # each_oversized calls it.
+	refused() {
+		expect_error "${@:2}"
+	}
+	each_oversized 300000 refused
 }

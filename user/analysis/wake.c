@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/wake.h"
 
+#include "trace/irq_names.h"
+
 static const struct {
 	const char *name;
 	enum reason reason;
@@ -34,19 +36,6 @@ static const char *const tick_dependencies[] = {
 static const char short_sleep_expected[] =
 	"the kernel expected a short sleep, so the tick kept running";
 
-/* CPU timers that the kernel treats as ordinary devices. */
-static bool is_timer_device(const char *name)
-{
-	static const char *const prefixes[] = {
-		"arch_timer", "arch_mem_timer", "twd", "mct_tick", "Hyper-V stimer", "riscv-timer",
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-		if (name[0] == prefixes[i][0] && g_str_has_prefix(name, prefixes[i]))
-			return true;
-	return false;
-}
-
 bool is_timer_interrupt(const struct origin *origin)
 {
 	switch (origin->kind) {
@@ -54,7 +43,7 @@ bool is_timer_interrupt(const struct origin *origin)
 		return origin->id == PWR_VECTOR_LOCAL_TIMER ||
 		       origin->id == PWR_VECTOR_TIMER_BROADCAST;
 	case ORIGIN_IRQ:
-		return is_timer_device(origin->irq_name);
+		return irq_is_cpu_timer(origin->irq_name);
 	default:
 		return origin->kind == ORIGIN_TIMER;
 	}
@@ -64,7 +53,7 @@ bool is_timer_interrupt(const struct origin *origin)
 static bool may_carry_thread(const struct origin *origin)
 {
 	if (origin->kind == ORIGIN_IRQ)
-		return !strcmp(origin->irq_name, "IPI");
+		return irq_is_ipi(origin->irq_name);
 	return origin->kind == ORIGIN_VECTOR &&
 	       (origin->id == PWR_VECTOR_RESCHEDULE || origin->id == PWR_VECTOR_CALL_FUNCTION ||
 		origin->id == PWR_VECTOR_CALL_FUNCTION_SINGLE ||

@@ -105,6 +105,11 @@ static void begin_stack(struct reading *reading, struct last_record *last)
 		reading->stack_owner = owner;
 }
 
+static bool names_cpu(const struct ftrace_record *record)
+{
+	return record->type >= FT_FREQUENCY && record->type <= FT_HOTPLUG_STEP_END;
+}
+
 static bool read_event(struct reading *reading, const struct text_line *line, char *text,
 		       struct ftrace_record *record, GError **error)
 {
@@ -139,7 +144,7 @@ static bool read_event(struct reading *reading, const struct text_line *line, ch
 		reading->events++;
 	}
 	if (!check_cpu(reading, line, record->cpu, error) ||
-	    (record->type == FT_FREQUENCY && !check_cpu(reading, line, record->id, error)))
+	    (names_cpu(record) && !check_cpu(reading, line, record->id, error)))
 		return false;
 	last = &reading->last[record->cpu];
 	if (record->time_ns < last->time_ns)

@@ -105,6 +105,29 @@ static bool read_frequency(struct event_parser *parser, char *fields, struct ftr
 	return read_id(after(read_value(after(fields, "state="), record), " cpu_id="), &record->id);
 }
 
+/* Android's "cpu 1 offline error=0", MediaTek's "cpu=1 state=offline", or either raw. */
+static bool read_hotplug(struct event_parser *parser, char *fields, struct ftrace_record *record)
+{
+	const char *error = after(fields, "error=");
+
+	if ((!error || *error == '0') &&
+	    (strstr(fields, " offline ") || strstr(fields, "state=offline") ||
+	     strstr(fields, " status=0") || strstr(fields, " state=0")))
+		record->type = FT_CPU_OFFLINE;
+	return read_id(fields + strcspn(fields, "0123456789"), &record->id);
+}
+
+/* "cpu: 0001 target: 0 step: 89 (takedown_cpu)", and at its end "cpu: 0001 ... ret: 0". */
+static bool read_hotplug_step(struct event_parser *parser, char *fields,
+			      struct ftrace_record *record)
+{
+	if (record->type == FT_CPU_TAKEDOWN && !strstr(fields, "takedown_cpu"))
+		record->type = FT_OTHER;
+	return read_id(fields + strcspn(fields, "0123456789"), &record->id) &&
+	       (record->type != FT_HOTPLUG_STEP_END ||
+		read_value(after(fields, "ret: ") ?: after(fields, "ret="), record));
+}
+
 /* "machine_suspend[1] begin", or raw. The same actions count as in kmod/sources/power.c. */
 static bool read_suspend(struct event_parser *parser, char *fields, struct ftrace_record *record)
 {
@@ -215,6 +238,23 @@ static bool read_wake(struct event_parser *parser, char *fields, struct ftrace_r
 	       read_compact_thread(fields, strchr(fields, '\0'), record->other_comm, &record->id);
 }
 
+/* Only now is the thread's CPU chosen: sched_waking gives the one that it last ran on. */
+static bool read_wakeup(struct event_parser *parser, char *fields, struct ftrace_record *record)
+{
+	char *number = strchr(fields, '\0');
+	u32 target;
+
+	while (number > fields && g_ascii_isdigit(number[-1]))
+		number--;
+	if (number - fields > 4 &&
+	    (!memcmp(number - 4, "cpu=", 4) || !memcmp(number - 4, "CPU:", 4)) &&
+	    read_id(number, &target) && !strstr(fields, " success=0")) {
+		record->flags |= FT_HAS_TARGET;
+		record->value = target;
+	}
+	return read_wake(parser, fields, record);
+}
+
 static bool read_fork(struct event_parser *parser, char *fields, struct ftrace_record *record)
 {
 	return read_thread(after(fields, " child_comm="), " child_pid=", record->other_comm,
@@ -283,6 +323,28 @@ static bool read_ipi(struct event_parser *parser, char *fields, struct ftrace_re
 		record->id = PWR_VECTOR_TIMER_BROADCAST;
 	else if (strstr(fields, "IRQ work"))
 		record->id = PWR_VECTOR_IRQ_WORK;
+	return true;
+}
+
+/* "target_mask=00000000,00000080 (Function call interrupts)". Converters may lose the mask. */
+static bool read_ipi_raise(struct event_parser *parser, char *fields, struct ftrace_record *record)
+{
+	char *at = after(fields, "target_mask=");
+	u64 targets = 0, word;
+
+	for (; (at = number_in(at, 16, &word)); at = *at == ',' ? at + 1 : NULL)
+		targets = targets << 32 | word;
+	record->value = (s64)targets;
+	return read_ipi(parser, fields, record);
+}
+
+static bool read_ipi_send(struct event_parser *parser, char *fields, struct ftrace_record *record)
+{
+	u32 target;
+
+	if (!read_id(after(fields, "cpu="), &target))
+		return false;
+	record->value = target < 64 ? (s64)(1ULL << target) : 0;
 	return true;
 }
 
@@ -401,20 +463,24 @@ static bool read_work(struct event_parser *parser, char *fields, struct ftrace_r
 	return at && *at && read_function(parser, at + 1, record);
 }
 
-#define VECTOR(name, vector)                                 \
-	{ name "_entry", NULL, FT_VECTOR_ENTER, 0, vector }, \
-	{                                                    \
-		name "_exit", NULL, FT_VECTOR_EXIT           \
+#define VECTOR(name, vector)                                           \
+	{ name "_entry", NULL, FT_VECTOR_ENTER, FT_ONLY_X86, vector }, \
+	{                                                              \
+		name "_exit", NULL, FT_VECTOR_EXIT                     \
 	}
 
 static const struct spelling spellings[] = {
 	{ "cpu_idle", read_idle, FT_IDLE_ENTER },
 	{ "cpu_frequency", read_frequency, FT_FREQUENCY },
+	{ "sched_cpu_hotplug", read_hotplug, FT_OTHER },
+	{ "cpu_hotplug", read_hotplug, FT_OTHER },
+	{ "cpuhp_enter", read_hotplug_step, FT_CPU_TAKEDOWN },
+	{ "cpuhp_exit", read_hotplug_step, FT_HOTPLUG_STEP_END },
 	{ "suspend_resume", read_suspend, FT_OTHER },
 	{ "sched_switch", read_switch, FT_SWITCH },
 	{ "sched_waking", read_wake, FT_WAKING },
-	{ "sched_wakeup", read_wake, FT_WAKEUP },
-	{ "sched_wakeup_new", read_wake, FT_WAKEUP_NEW },
+	{ "sched_wakeup", read_wakeup, FT_WAKEUP },
+	{ "sched_wakeup_new", read_wakeup, FT_WAKEUP_NEW },
 	{ "sched_process_fork", read_fork, FT_FORK },
 	{ "task_newtask", read_new_task, FT_FORK },
 	{ "task_rename", read_rename, FT_RENAME },
@@ -423,6 +489,11 @@ static const struct spelling spellings[] = {
 	{ "irq_handler_exit", read_irq_exit, FT_IRQ_EXIT },
 	{ "ipi_entry", read_ipi, FT_VECTOR_ENTER, 0, PWR_VECTOR_OTHER_IPI },
 	{ "ipi_exit", NULL, FT_VECTOR_EXIT },
+	/* MediaTek's, before the kernel had its own. */
+	{ "ipi_handler_entry", read_ipi, FT_VECTOR_ENTER, 0, PWR_VECTOR_OTHER_IPI },
+	{ "ipi_handler_exit", NULL, FT_VECTOR_EXIT },
+	{ "ipi_raise", read_ipi_raise, FT_IPI_SENT, 0, PWR_VECTOR_OTHER_IPI },
+	{ "ipi_send_cpu", read_ipi_send, FT_IPI_SENT, 0, PWR_VECTOR_OTHER_IPI },
 	VECTOR("local_timer", PWR_VECTOR_LOCAL_TIMER),
 	VECTOR("reschedule", PWR_VECTOR_RESCHEDULE),
 	VECTOR("call_function", PWR_VECTOR_CALL_FUNCTION),

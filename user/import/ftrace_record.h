@@ -11,16 +11,20 @@ enum ftrace_type {
 	FT_LOST, /* value: how many, or 0 */
 	FT_IDLE_ENTER, /* id: the state */
 	FT_IDLE_EXIT,
-	FT_FREQUENCY, /* id: the CPU; value: kHz */
+	FT_FREQUENCY, /* id: the CPU, as in the next three; value: kHz */
+	FT_CPU_OFFLINE,
+	FT_CPU_TAKEDOWN, /* it is offline once this step ends well */
+	FT_HOTPLUG_STEP_END, /* value: its error */
 	FT_SUSPEND,
 	FT_RESUME,
 	FT_SWITCH, /* id and other_comm: the next thread; value: enum pwr_left_state */
 	FT_WAKING, /* id and other_comm: the thread, as in the next four */
-	FT_WAKEUP,
+	FT_WAKEUP, /* with FT_HAS_TARGET, as in the next, value: the CPU that it is queued on */
 	FT_WAKEUP_NEW,
 	FT_FORK,
 	FT_RENAME,
 	FT_WAKE_POLLING, /* id: the CPU */
+	FT_IPI_SENT, /* id: enum pwr_vector; value: a bit for each of the first 64 CPUs */
 	FT_IRQ_ENTER, /* id; name */
 	FT_IRQ_EXIT, /* id: 1 if handled */
 	FT_VECTOR_ENTER, /* id: enum pwr_vector */
@@ -51,6 +55,8 @@ enum ftrace_context {
 #define FT_WHEEL 0x02
 #define FT_DEFERRABLE 0x04
 #define FT_CANCELS_ARE_REAL 0x08 /* this kernel traces none for an hrtimer's expiry or restart */
+#define FT_HAS_TARGET 0x10
+#define FT_ONLY_X86 0x20
 
 struct ftrace_record {
 	u64 time_ns;

@@ -131,12 +131,13 @@ static void add_field(struct printer *printer, struct tep_format_field *field,
 			   field->flags & TEP_FIELD_IS_POINTER ? 16 : 10, 1);
 }
 
-/* Only the event's own format gives a vendor's marker, or a string that is kept by address. */
+/* Only the event's own format gives a vendor's marker, a mask, or what is kept by address. */
 static bool needs_format(const struct tep_event *event)
 {
 	const struct tep_format_field *first = event->format.fields;
 
 	return !strcmp(event->name, "tracing_mark_write") || !strcmp(event->name, "0") ||
+	       !strcmp(event->name, "ipi_raise") || !strcmp(event->name, "cpuhp_enter") ||
 	       (first && first->flags & TEP_FIELD_IS_POINTER && strstr(first->type, "char"));
 }
 

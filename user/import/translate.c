@@ -49,16 +49,6 @@ void translator_free(struct translator *translator)
 	g_free(translator);
 }
 
-static struct traced_cpu *cpu_of(struct translator *translator, u32 id)
-{
-	if (!translator->cpus[id]) {
-		translator->cpus[id] = g_new0(struct traced_cpu, 1);
-		translator->cpus[id]->id = id;
-		translator->nr_cpus = MAX(translator->nr_cpus, id + 1);
-	}
-	return translator->cpus[id];
-}
-
 static struct traced_thread *thread_of(struct translator *translator, u32 tid)
 {
 	struct traced_thread *thread = g_hash_table_lookup(translator->threads,
@@ -191,6 +181,7 @@ static void dispatch(struct translator *translator, struct traced_cpu *cpu,
 		break;
 	case FT_IDLE_ENTER:
 		timers_settle(translator, cpu);
+		translator->idle_states |= 1U << MIN(record->id, MAX_IDLE_STATES - 1U);
 		emit(translator, cpu, EV_IDLE_ENTER, record->id, 0);
 		break;
 	case FT_IDLE_EXIT:
@@ -199,6 +190,11 @@ static void dispatch(struct translator *translator, struct traced_cpu *cpu,
 	case FT_FREQUENCY:
 		cpu_of(translator, record->id);
 		emit_whole(translator, record, EV_FREQUENCY, NULL);
+		break;
+	case FT_CPU_OFFLINE:
+	case FT_CPU_TAKEDOWN:
+	case FT_HOTPLUG_STEP_END:
+		hotplug_add(translator, record);
 		break;
 	case FT_SUSPEND:
 	case FT_RESUME:
@@ -214,6 +210,10 @@ static void dispatch(struct translator *translator, struct traced_cpu *cpu,
 		translator->saw_waking |= record->type == FT_WAKING;
 		if (record->type != FT_WAKEUP || !translator->saw_waking)
 			on_waking(translator, cpu, record);
+		ipis_sent(translator, record);
+		break;
+	case FT_IPI_SENT:
+		ipis_sent(translator, record);
 		break;
 	case FT_FORK:
 		on_fork(translator, cpu, record);
@@ -222,6 +222,7 @@ static void dispatch(struct translator *translator, struct traced_cpu *cpu,
 		other_thread(translator, cpu, record);
 		break;
 	case FT_WAKE_POLLING:
+		translator->saw_wake_polling = true;
 		emit(translator, cpu, EV_WAKE_POLLING, record->id, 0);
 		break;
 	case FT_IRQ_ENTER:
@@ -229,6 +230,7 @@ static void dispatch(struct translator *translator, struct traced_cpu *cpu,
 		emit_whole(translator, record, EV_IRQ_ENTER, record->name);
 		break;
 	case FT_VECTOR_ENTER:
+		translator->is_x86 |= !!(record->flags & FT_ONLY_X86);
 		nests_enter(translator, cpu, NEST_VECTOR, record);
 		emit(translator, cpu, EV_VECTOR_ENTER, record->id, 0);
 		break;
@@ -267,6 +269,9 @@ void translator_add(struct translator *translator, const struct ftrace_record *r
 		translator->uncounted_ns += record->time_ns - cpu->time_ns;
 	cpu->time_ns = MAX(cpu->time_ns, record->time_ns);
 	translator->has |= families[record->type];
+	if (G_UNLIKELY(cpu->is_offline) && record->type != FT_LOST)
+		hotplug_return(translator, cpu);
+	ipis_follow(translator, cpu, record);
 	if (record->tid != EVENT_NO_TASK)
 		follow_thread(translator, cpu, record);
 	dispatch(translator, cpu, record);
@@ -281,11 +286,28 @@ static void write_notes(const struct translator *translator, u64 duration_ns)
 			translator->writer,
 			"Events more than %d places out of order: %llu; they are left out. Sort the lines by time to use them.",
 			REORDER_WINDOW, translator->too_late);
+	if (translator->inferred_ipis)
+		writer_note(
+			translator->writer,
+			"IPIs that are not traced themselves: %llu; they are known from their senders, or from what ran in them.",
+			translator->inferred_ipis);
 	if (translator->has & TRACE_HAS_SWITCH && translator->uncounted_ns > duration_ns / 20)
 		writer_note(
 			translator->writer,
 			"Threads' time counts from each CPU's first sched_switch, which leaves out at least %s.",
 			uncounted);
+}
+
+/* On x86, state 0 polls. Only with these events does a poll's timeout differ from its other ends. */
+static void describe_states(const struct translator *translator, struct cpu_info *info)
+{
+	const u32 needed = TRACE_HAS_SWITCH | TRACE_HAS_WAKING;
+
+	if (!translator->is_x86 || !translator->saw_wake_polling ||
+	    (translator->has & needed) != needed || !(translator->idle_states & 1))
+		return;
+	info->nr_states = g_bit_storage(translator->idle_states);
+	info->states[0].polling = true;
 }
 
 void translator_finish(struct translator *translator, u64 start_ns, u64 end_ns)
@@ -301,6 +323,8 @@ void translator_finish(struct translator *translator, u64 start_ns, u64 end_ns)
 			continue;
 		nests_end_all(translator, translator->cpus[id]);
 		timers_settle(translator, translator->cpus[id]);
+		ipis_end_sleep(translator, translator->cpus[id]);
+		describe_states(translator, &header.cpus[id]);
 		header.cpus[id].present = true;
 		header.cpus[id].online = true;
 	}

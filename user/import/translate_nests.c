@@ -2,6 +2,8 @@
 /* Gives every interrupt, softirq and timer callback the exit that the analysis counts on. */
 #include "import/translate_state.h"
 
+#include "trace/irq_names.h"
+
 /* Where nothing else shows that a handler has returned, it has after this long. */
 #define LONGEST_HANDLER_NS (500 * NSEC_PER_USEC)
 
@@ -86,7 +88,7 @@ struct nest *nests_enter(struct translator *translator, struct traced_cpu *cpu, 
 		.kind = kind,
 		.context = is_soft ? FT_IN_SOFTIRQ : FT_IN_HARDIRQ,
 		.since_ns = record->time_ns,
-		.wraps_ipi = kind == NEST_IRQ && !strcmp(record->name, "IPI"),
+		.wraps_ipi = kind == NEST_IRQ && irq_is_ipi(record->name),
 		.exit_id = kind == NEST_IRQ,
 	};
 	return &cpu->nests[cpu->depth++];

@@ -48,6 +48,16 @@ struct held_cancel {
 	struct timer_site_info *site; /* NULL if the arming was not seen */
 };
 
+/* From an idle entry until something shows what ended the sleep. */
+struct unexplained_sleep {
+	bool lacks_cause;
+	bool has_ended;
+	bool was_interrupted; /* by something that is not traced */
+	u64 since_ns;
+	u64 sent_ns; /* when another CPU sent this one an IPI, or 0 */
+	enum pwr_vector vector;
+};
+
 struct traced_cpu {
 	u32 id;
 	u64 time_ns; /* of its last record */
@@ -55,6 +65,9 @@ struct traced_cpu {
 	u32 left_tid; /* the thread before it */
 	u64 switched_ns;
 	bool has_switched;
+	bool is_offline;
+	u32 takedown_tid; /* the thread that is taking it offline, or 0 */
+	struct unexplained_sleep sleep;
 	struct nest nests[MAX_DEPTH];
 	u32 depth;
 	struct held_cancel cancels[2]; /* of an hrtimer, and of a wheel timer */
@@ -71,13 +84,29 @@ struct translator {
 	GHashTable *timers;
 	u32 has; /* TRACE_HAS_* */
 	u32 exits_seen; /* a bit for each enum nest_kind */
+	u32 idle_states; /* a bit for each that was entered */
 	bool saw_waking;
+	bool saw_wake_polling;
+	bool is_x86;
+	bool traces_ipis;
+	bool traces_timer_irq;
 	bool hrtimer_cancels_are_real;
 	u64 too_late;
+	u64 inferred_ipis;
 	u64 uncounted_ns; /* that threads were seen to run before their CPU's first switch */
 	u32 nr_cpus;
 	struct traced_cpu *cpus[MAX_CPUS];
 };
+
+static inline struct traced_cpu *cpu_of(struct translator *translator, u32 id)
+{
+	if (G_UNLIKELY(!translator->cpus[id])) {
+		translator->cpus[id] = g_new0(struct traced_cpu, 1);
+		translator->cpus[id]->id = id;
+		translator->nr_cpus = MAX(translator->nr_cpus, id + 1);
+	}
+	return translator->cpus[id];
+}
 
 /* At the time of the CPU's last record. */
 static inline void emit(struct translator *translator, const struct traced_cpu *cpu, u16 type,
@@ -104,6 +133,20 @@ struct nest *nests_enter(struct translator *translator, struct traced_cpu *cpu, 
 void nests_exit(struct translator *translator, struct traced_cpu *cpu,
 		const struct ftrace_record *record);
 void nests_end_all(struct translator *translator, struct traced_cpu *cpu);
+
+/* translate_ipis.c */
+/* Before anything is emitted for this record. */
+void ipis_follow(struct translator *translator, struct traced_cpu *cpu,
+		 const struct ftrace_record *record);
+/* For FT_IPI_SENT, and for the wake-up of a thread. */
+void ipis_sent(struct translator *translator, const struct ftrace_record *record);
+/* Nothing more can show what ended the CPU's last sleep. */
+void ipis_end_sleep(struct translator *translator, struct traced_cpu *cpu);
+
+/* translate_hotplug.c */
+void hotplug_add(struct translator *translator, const struct ftrace_record *record);
+/* An offline CPU has an event of its own. */
+void hotplug_return(struct translator *translator, struct traced_cpu *cpu);
 
 /* translate_timers.c */
 void timers_add(struct translator *translator, struct traced_cpu *cpu,
