@@ -4,7 +4,8 @@
 # Usage: kernels.sh [KERNEL...]
 # Unpacks Debian's kernels for the guests into the cache, unless they are there, and prints their
 # folders. Each holds vmlinuz, build (the headers) and initramfs/ (the drivers a guest needs).
-# Kernels: x86-6.1 x86-6.12 arm64-6.1 x86-7.3 (the default is these four), x86-6.12-rt.
+# Kernels: x86-6.1 x86-6.12 arm64-6.1 x86-7.3 (the default is these four), x86-6.12-rt, and
+# x86-6.12-debug, which is built from Debian's source.
 set -euo pipefail
 shopt -s inherit_errexit
 # shellcheck source=scripts/lib.sh
@@ -76,11 +77,59 @@ fetch() {
 	[ "$suite" = bookworm ] || unpack_toolchain "$dir/toolchain"
 }
 
+debug_settings() {
+	grep '^CONFIG_' "$ROOT/tests/safety/kernel.config"
+}
+
+# kernel_make SOURCE ARGUMENT...
+kernel_make() {
+	env -u MAKEFLAGS -u ARCH -u CC -u CFLAGS make -s -j"$JOBS" -C "$@"
+}
+
+# configure SOURCE SETTINGS: Kconfig silently drops a setting whose dependencies are not met.
+configure() {
+	local dropped
+
+	kernel_make "$1" tinyconfig >/dev/null
+	(cd "$1" && scripts/kconfig/merge_config.sh -m .config "$2" >/dev/null)
+	kernel_make "$1" olddefconfig
+	dropped=$(grep -v '=n$' "$2" | grep -vxFf "$1/.config" || true)
+	[ -z "$dropped" ] || die "the kernel's configuration lacks ${dropped//$'\n'/ }"
+}
+
+# build_debug_kernel DIR
+build_debug_kernel() {
+	local source=$1/source
+
+	say "Building a debug kernel in $1, once; this takes about half an hour of CPU time"
+	use_archive bookworm amd64
+	unpack "$scratch/source" linux-source-6.12
+	mkdir "$source"
+	tar -x -f "$scratch/source/usr/src/linux-source-6.12.tar.xz" -C "$source" --strip-components 1
+	debug_settings >"$1/settings"
+	configure "$source" "$1/settings"
+	kernel_make "$source" bzImage modules
+	kernel_make "$source" modules_install INSTALL_MOD_PATH="$1/root"
+	kernel_make "$source" run-command \
+		KBUILD_RUN_COMMAND="scripts/package/install-extmod-build $1/build"
+	cp "$source/.config" "$1/build"
+	cp "$source/arch/x86/boot/bzImage" "$1/vmlinuz"
+	keep_drivers "$1" "$(cat "$source/include/config/kernel.release")"
+	rm -r "$source" "$1/root"
+}
+
 [ $# -gt 0 ] || set -- x86-6.1 x86-6.12 arm64-6.1 x86-7.3
 make_scratch
 for name; do
-	[ -n "${KERNELS[$name]:-}" ] || die "unknown kernel '$name'; choose from ${!KERNELS[*]}"
-	# shellcheck disable=SC2086 # Three words.
-	cached "$CACHE/kernels/$name" fetch ${KERNELS[$name]}
-	echo "$CACHE/kernels/$name"
+	dir=$CACHE/kernels/$name
+	if [ "$name" = x86-6.12-debug ]; then
+		debug_settings | cmp -s - "$dir/settings" || rm -f "$dir/.complete"
+		cached "$dir" build_debug_kernel
+	elif [ -n "${KERNELS[$name]:-}" ]; then
+		# shellcheck disable=SC2086 # Three words.
+		cached "$dir" fetch ${KERNELS[$name]}
+	else
+		die "unknown kernel '$name'; choose from ${!KERNELS[*]} x86-6.12-debug"
+	fi
+	echo "$dir"
 done
