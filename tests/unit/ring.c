@@ -2,6 +2,7 @@
 /* The module's ring, with a thread for each side, and the reader's decoder on what comes out. */
 #include <linux/atomic.h>
 
+#include "capture/lanes.h"
 #include "expect.h"
 #include "kmod/ring.c" /* NOLINT(bugprone-suspicious-include) */
 #include "trace/merge.h"
@@ -308,6 +309,61 @@ Test(ring, overwriting_keeps_the_newest_and_the_claim_bounds_what_is_torn)
 	cr_expect_eq(status.lost, 0);
 	cr_expect_lt(outcome.read, attempts);
 	cr_expect_eq(outcome.next, attempts);
+}
+
+/* Saves the whole lane as the flight recorder does, with records written after it has begun. */
+static struct outcome snapshot_during(u32 nr_records)
+{
+	const u8 *mapping = data;
+	struct pwr_cpu_status cpu = { 0 };
+	struct device device = {
+		.info.nr_cpus = 1,
+		.config.lane_bytes = { LANE_BYTES, LANE_BYTES },
+		.status = &cpu,
+		.lanes = &mapping,
+	};
+	struct lanes *lanes = lanes_new(&device);
+
+	pwr_lane_init(&lane, &cpu.lanes[PWR_LANE_MAIN], data, LANE_BYTES, PWR_BLOCK_BYTES, NULL);
+	write_records(OVERFLOWING);
+	lanes_mark(lanes);
+	lanes_seek(lanes, 0);
+	write_records(nr_records);
+	lanes_copy(lanes, LANES_ALL, machine_writer());
+	lanes_free(lanes);
+	return decode(true);
+}
+
+static bool notes_overwriting(void)
+{
+	g_autoptr(result_t) result = result_open(invented.path, NULL);
+
+	return result->notes->len && strstr(result->notes->pdata[0], "overwritten");
+}
+
+/* A record takes 32 bytes on average, so the lane holds about 2,000. */
+Test(ring, an_undisturbed_snapshot_has_nearly_the_whole_lane)
+{
+	struct outcome outcome = snapshot_during(0);
+
+	cr_expect_gt(outcome.read, 1700);
+	cr_expect_eq(outcome.next, OVERFLOWING);
+	cr_expect_not(notes_overwriting());
+}
+
+Test(ring, a_snapshot_drops_the_blocks_that_were_overwritten_and_says_so)
+{
+	struct outcome outcome = snapshot_during(1000);
+
+	cr_expect(outcome.read > 800 && outcome.read < 1200, "%llu", outcome.read);
+	cr_expect_eq(outcome.next, OVERFLOWING);
+	cr_expect(notes_overwriting());
+}
+
+Test(ring, a_snapshot_that_was_overtaken_is_empty_and_says_so)
+{
+	cr_expect_eq(snapshot_during(OVERFLOWING).read, 0);
+	cr_expect(notes_overwriting());
 }
 
 Test(ring, a_lane_with_no_memory_counts_its_loss)
