@@ -9,7 +9,7 @@
 
 plant 'head is not released' stream \
 	'/define WRITER_RELEASES_HEAD/s/true/false/' \
-	kmod/ring.h 's/smp_store_release(&\(lane->status->head\)/WRITE_ONCE(\1/'
+	kmod/ring.h 's/smp_store_release(&/WRITE_ONCE(/'
 
 plant 'the writer goes one block too far' stream \
 	's/<= SIZE - BLOCK/<= SIZE/' \
