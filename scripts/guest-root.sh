@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: guest-root.sh [--bare] KERNEL DIR
+# Usage: guest-root.sh [--bare] [--suite SUITE] KERNEL DIR
 # Builds what is stale and lays out a guest's root file system in DIR.
-# --bare leaves out pwrread and pwrtrace.ko.
+# --bare leaves out pwrread and pwrtrace.ko. --suite adds that folder's modules/, programs/ and
+# prelude.sh.
 set -euo pipefail
 shopt -s nullglob
 # shellcheck source=scripts/lib.sh
@@ -49,11 +50,12 @@ add_modules() {
 	flock "$built.lock" find "$built" -name '*.ko' -exec cp -t "$root/modules" {} +
 }
 
+# add_test_programs SUITE
 add_test_programs() {
-	local out=$BUILD/guest/programs-$arch file
+	local out=$BUILD/${1##*/}/programs-$arch file
 
 	mkdir -p "$out"
-	for file in "$ROOT"/tests/guest/programs/*.mk; do
+	for file in "$ROOT/$1"/programs/*.mk; do
 		project_make -f "${file#"$ROOT"/}" CC="$triplet-gcc" ARCH="$arch" \
 			OUT="${out#"$ROOT"/}" >&2
 	done
@@ -72,11 +74,15 @@ add_reader() {
 	fi
 }
 
-bare=
-if [ "${1:-}" = --bare ]; then
-	bare=1
+bare='' suite=''
+while [ $# -gt 2 ]; do
+	case $1 in
+	--bare) bare=1 ;;
+	--suite) suite=$(realpath -e --relative-to "$ROOT" "$2") && shift ;;
+	*) break ;;
+	esac
 	shift
-fi
+done
 [ $# -eq 2 ] || die "$(usage)"
 name=$1
 root=$2
@@ -108,10 +114,15 @@ add_jq
 
 [ ! -e "$ROOT/tests/guest/modules/Kbuild" ] || add_modules tests/guest/modules
 [ -n "$bare" ] || add_modules kmod
+if [ -n "$suite" ]; then
+	add_modules "$suite/modules"
+	cp "$ROOT/$suite/prelude.sh" "$root"
+fi
 
 # Guests start side by side, and two makes must not write one object.
 mkdir -p "$BUILD/guest"
 exec 9>"$BUILD/guest/$arch.lock"
 flock 9
-add_test_programs
+add_test_programs tests/guest
+[ -z "$suite" ] || add_test_programs "$suite"
 [ -n "$bare" ] || add_reader

@@ -5,7 +5,7 @@
 # Boots an emulated guest and runs the scripts there in turn. Fails if one does, or if the kernel
 # complains. docs/testing.md says what a script finds there.
 #
-#   --kernel NAME    x86-6.1 (default), x86-6.12, x86-6.12-rt, x86-7.3 or arm64-6.1
+#   --kernel NAME    x86-6.1 (default), x86-6.12, x86-6.12-rt, x86-6.12-debug, x86-7.3 or arm64-6.1
 #   --cpus N         QEMU's -smp (default 2; 1 with --icount)
 #   --virtual-time   the clock follows the instruction count, and idle time is skipped
 #   --icount         the same, at one instruction a nanosecond
@@ -17,6 +17,7 @@
 #   --keep DIR       keep console.log, root/ and share/SCRIPT/{log,status,out} in this new folder
 #   --root DIR       start from this root, made by guest-root.sh, and build nothing
 #   --bare           leave out pwrread and pwrtrace.ko
+#   --suite DIR      add its modules/ and programs/, and run its prelude.sh before each script
 set -euo pipefail
 shopt -s nullglob
 # shellcheck source=scripts/lib.sh
@@ -27,13 +28,13 @@ SLOTS=2
 GRACE=90
 
 name=x86-6.1 cpus='' icount_shift='' limit=120 append='' host_root='' out='' work='' root=''
-bare=() qemu_options=()
+root_options=() qemu_options=()
 
 parse_options() {
 	local parsed words
 
 	parsed=$(getopt -n guest.sh -o h -l kernel:,cpus:,virtual-time,icount,timeout:,append: \
-		-l qemu:,host-root,out:,keep:,root:,bare,help -- "$@") || exit 2
+		-l qemu:,host-root,out:,keep:,root:,bare,suite:,help -- "$@") || exit 2
 	eval "set -- $parsed"
 	while [ "$1" != -- ]; do
 		case $1 in
@@ -48,7 +49,8 @@ parse_options() {
 		--out) out=$2 && shift ;;
 		--keep) work=$(realpath -m "$2") && shift ;;
 		--root) root=$2 && shift ;;
-		--bare) bare=(--bare) ;;
+		--bare) root_options+=(--bare) ;;
+		--suite) root_options+=(--suite "$2") && shift ;;
 		*) usage && exit ;;
 		esac
 		shift
@@ -66,7 +68,7 @@ make_initramfs() {
 	if [ -n "$root" ]; then
 		cp -r "$root" "$work/root"
 	else
-		"$ROOT/scripts/guest-root.sh" "${bare[@]}" "$name" "$work/root"
+		"$ROOT/scripts/guest-root.sh" "${root_options[@]}" "$name" "$work/root"
 	fi
 	mkdir "$work/root/scripts"
 	ids=()

@@ -38,6 +38,15 @@ wait_until() {
 	done
 }
 
+# suspend_for SECONDS: to RAM. The shared folder's driver would not survive it.
+suspend_for() {
+	umount /share
+	unload 9pnet_virtio
+	defer 'modprobe 9pnet_virtio; mount -t 9p -o trans=virtio,version=9p2000.L share /share'
+	echo "+$1" >/sys/class/rtc/rtc0/wakealarm
+	echo mem >/sys/power/state
+}
+
 # as_user COMMAND...
 as_user() {
 	# shellcheck disable=SC2016 # The inner shell expands these.

@@ -1,21 +1,32 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: run.sh 'KERNEL...' [CASE...]
+# Usage: run.sh [--suite DIR] 'KERNEL...' [CASE...]
 # Runs tests/guest/cases/CASE.sh (default: all) on those of the kernels that each asks for.
-# Cases with equal machine settings share a boot.
+# Cases with equal machine settings share a boot. With --suite (see guest.sh), cases are
+# looked for in DIR/cases first.
 set -euo pipefail
 shopt -s nullglob
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
 CASES=$ROOT/tests/guest/cases
-RUNS=$BUILD/guest/runs
+suite=guest suite_dir=$ROOT/tests/guest root_options=()
+
+# case_file NAME
+case_file() {
+	if [ -e "$suite_dir/cases/$1" ]; then
+		echo "$suite_dir/cases/$1"
+	else
+		echo "$CASES/$1"
+	fi
+}
 
 # Prints a case's header as lines of `KEY VALUE`.
 header() {
 	sed -En -e '/^(#|$)/!q' -e 's/^# (virtual-time|icount|host-root|alone) *$/\1/p' \
-		-e 's/^# (kernels|cpus|append|qemu|timeout): *(.*[^ ]) *$/\1 \2/p' "$CASES/$1.sh"
+		-e 's/^# (kernels|cpus|append|qemu|timeout): *(.*[^ ]) *$/\1 \2/p' \
+		"$(case_file "$1.sh")"
 }
 
 # runs_on CASE KERNEL
@@ -24,9 +35,9 @@ runs_on() {
 
 	wanted=$(header "$1" | sed -n 's/^kernels //p')
 	for word in $wanted; do
-		[[ $word =~ ^(x86|arm64)-[0-9.]+(-rt)?$ ]] || die "$1: '$word' is no kernel"
+		[[ $word =~ ^(x86|arm64)-[0-9.]+(-rt|-debug)?$ ]] || die "$1: '$word' is no kernel"
 	done
-	[[ " $wanted " != *' x86-6.12 '* ]] || wanted+=' x86-7.3 x86-6.12-rt'
+	[[ " $wanted " != *' x86-6.12 '* ]] || wanted+=' x86-7.3 x86-6.12-rt x86-6.12-debug'
 	[[ $2 == x86-* ]] || ! grep -qx host-root <(header "$1") || return 1
 	[[ -z $wanted || " $wanted " == *" $2 "* ]]
 }
@@ -43,7 +54,7 @@ check_on_host() {
 	# shellcheck disable=SC2016 # The inner shell expands these.
 	env -C "$3/share/$2/out" KERNEL="$1" SYSROOT="$3/root" PATH="$BUILD:$PATH" \
 		timeout -v 300 bash -euo pipefail -c '. "$ROOT/tests/cli/lib.sh"; . "$0"' \
-		"$CASES/$2.host.sh" </dev/null
+		"$(case_file "$2.host.sh")" </dev/null
 }
 
 # judge KERNEL CASE RUN
@@ -51,14 +62,14 @@ judge() {
 	local dir=$3/share/$2 status
 
 	if [ ! -s "$dir/status" ]; then
-		record_result guest "$1/$2" 1 "$3.log"
+		record_result "$suite" "$1/$2" 1 "$3.log"
 		return
 	fi
 	status=$(cat "$dir/status")
-	if [ "$status" -eq 0 ] && [ -e "$CASES/$2.host.sh" ]; then
+	if [ "$status" -eq 0 ] && [ -e "$(case_file "$2.host.sh")" ]; then
 		check_on_host "$@" >>"$dir/log" 2>&1 || status=$?
 	fi
-	record_result guest "$1/$2" "$status" "$dir/log"
+	record_result "$suite" "$1/$2" "$status" "$dir/log"
 }
 
 # boot KERNEL CASE...
@@ -70,10 +81,11 @@ boot() {
 		[ "$key" = alone ] || options+=("--$key" ${value:+"$value"})
 	done < <(machine_of "$1")
 	for name; do
-		scripts+=("$CASES/$name.sh")
+		scripts+=("$(case_file "$name.sh")")
 	done
 	limit=$(for name; do header "$name"; done |
 		awk -v most=120 '$1 == "timeout" && $2 > most { most = $2 } END { print most }')
+	[[ $kernel != *-debug ]] || limit=$((3 * limit))
 
 	rm -rf "$run"
 	"$ROOT/scripts/guest.sh" --kernel "$kernel" --root "$scratch/$kernel" --keep "$run" \
@@ -81,7 +93,7 @@ boot() {
 	for name; do
 		judge "$kernel" "$name" "$run"
 	done
-	[ -s "$run/share/.verdict" ] || record_result guest "$kernel/(the boot of $1)" 1 "$run.log"
+	[ -s "$run/share/.verdict" ] || record_result "$suite" "$kernel/(the boot of $1)" 1 "$run.log"
 	rm -rf "$run/root"
 }
 
@@ -97,12 +109,13 @@ test_kernel() {
 	done
 	[ ${#boots[@]} -gt 0 ] || return 0
 
-	"$ROOT/scripts/guest-root.sh" "$1" "$scratch/$1" >"$RUNS/$1.log" 2>&1 || status=1
-	record_result guest "$1/(builds without warnings)" "$status" "$RUNS/$1.log"
+	"$ROOT/scripts/guest-root.sh" "${root_options[@]}" "$1" "$scratch/$1" >"$RUNS/$1.log" 2>&1 ||
+		status=1
+	record_result "$suite" "$1/(builds without warnings)" "$status" "$RUNS/$1.log"
 	[ "$status" -eq 0 ] || return 0
 
 	for machine in "${!boots[@]}"; do
-		limit_jobs 2
+		limit_jobs $((JOBS < 2 ? 1 : 2))
 		# shellcheck disable=SC2086 # A list.
 		boot "$1" ${boots[$machine]} &
 		for name in ${boots[$machine]}; do
@@ -111,6 +124,10 @@ test_kernel() {
 	done
 }
 
+if [[ $# -ge 2 && $1 == --suite ]]; then
+	suite=$(basename "$2") suite_dir=$(realpath -e "$2") root_options=(--suite "$2")
+	shift 2
+fi
 [ $# -ge 1 ] || die "$(usage)"
 read -ra kernels <<<"$1"
 shift
@@ -119,16 +136,17 @@ cases=() expected=()
 for name; do
 	[[ $name != *.host.sh ]] || continue
 	cases+=("$(basename "$name" .sh)")
-	[ -f "$CASES/${cases[-1]}.sh" ] || die "no such case: $CASES/${cases[-1]}.sh"
+	[ -f "$(case_file "${cases[-1]}.sh")" ] || die "no such case: $CASES/${cases[-1]}.sh"
 done
 
 export ROOT BUILD
 make_scratch
+RUNS=$BUILD/$suite/runs
 mkdir -p "$RUNS"
-start_suite guest
+start_suite "$suite"
 for kernel in "${kernels[@]}"; do
 	test_kernel "$kernel"
 done
 wait
-require_results guest "${expected[@]}"
-summarise guest
+require_results "$suite" "${expected[@]}"
+summarise "$suite"
