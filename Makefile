@@ -24,7 +24,7 @@ show = @mkdir -p $(@D); $(if $(V),,printf '  %-8s%s\n' $1 $(or $2,$@))
 remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
 
-PKGS := glib-2.0 json-c liburing zlib libxxhash libdw libelf
+PKGS := glib-2.0 json-c liburing zlib libdeflate libxxhash libdw libelf
 LIBS := -liberty -lm
 STATIC_LIBS :=
 HOST_ONLY :=

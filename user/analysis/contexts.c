@@ -44,7 +44,7 @@ static inline struct context *pop(struct cpu *cpu, enum context_kind kind, s64 n
 }
 
 /* Whether an interrupt that nests in nothing becomes the trigger. */
-static bool starts_trigger(struct cpu *cpu, const struct origin *origin)
+static inline bool starts_trigger(struct cpu *cpu, const struct origin *origin)
 {
 	struct wake_evidence *evidence = &cpu->evidence;
 	struct trigger *trigger = &evidence->trigger;
@@ -55,10 +55,12 @@ static bool starts_trigger(struct cpu *cpu, const struct origin *origin)
 		is_gathering(cpu) &&
 		(trigger->origin.kind == ORIGIN_NONE || is_next_handler ||
 		 (evidence->polling && !trigger->woke_thread && cpu->phase == WAKE_ASLEEP));
-	if (cpu->trigger_is_last)
-		*trigger = (struct trigger){ .origin = *origin,
-					     .before_exit = cpu->phase == WAKE_ASLEEP };
-	return cpu->trigger_is_last;
+	if (!cpu->trigger_is_last)
+		return false;
+	trigger_reset(trigger);
+	trigger->origin = *origin;
+	trigger->before_exit = cpu->phase == WAKE_ASLEEP;
+	return true;
 }
 
 void contexts_enter_irq(struct cpu *cpu, const struct event *event, s64 now)
@@ -141,34 +143,37 @@ void contexts_exit_softirq(struct cpu *cpu, s64 now)
 		cpu->last_interrupt = context->origin;
 }
 
-static bool timer_is_in_trigger(struct cpu *cpu, const struct origin *origin)
+static bool is_of_timer(const struct trigger *trigger)
+{
+	return trigger->tick.site || trigger->best.site || is_timer_interrupt(&trigger->origin);
+}
+
+static bool timer_is_in_trigger(struct cpu *cpu, struct timer_site *site)
 {
 	const struct trigger *trigger = &cpu->evidence.trigger;
 	const struct context *outer = innermost(cpu);
-	const bool is_timer_trigger = trigger->tick.site || trigger->best.site ||
-				      is_timer_interrupt(&trigger->origin);
 
 	/* A timer in a softirq after a device's interrupt only rides along. */
 	if (outer)
-		return outer->in_trigger && (outer->kind != CONTEXT_SOFTIRQ || is_timer_trigger);
+		return outer->in_trigger &&
+		       (outer->kind != CONTEXT_SOFTIRQ || is_of_timer(trigger));
 	/* Some timers' interrupts are not traced, and neither are softirqs in some traces. */
-	if (cpu->trigger_is_last && is_gathering(cpu) && is_timer_trigger)
+	if (cpu->trigger_is_last && is_gathering(cpu) && is_of_timer(trigger))
 		return true;
-	return starts_trigger(cpu, origin);
+	return starts_trigger(cpu, &(struct origin){ .kind = ORIGIN_TIMER, .site = site });
 }
 
 void contexts_enter_timer(struct machine *machine, struct cpu *cpu, const struct event *event,
 			  s64 now)
 {
-	struct origin origin = { .kind = ORIGIN_TIMER,
-				 .site = names_site(machine->names, event->id) };
-	bool in_trigger = timer_is_in_trigger(cpu, &origin);
+	struct timer_site *site = names_site(machine->names, event->id);
+	bool in_trigger = timer_is_in_trigger(cpu, site);
 	struct context *context = push(cpu, CONTEXT_TIMER, now);
 
-	context->origin = origin;
+	context->origin = (struct origin){ .kind = ORIGIN_TIMER, .site = site };
 	context->in_trigger = in_trigger;
 	context->expire_flags = event->flags;
-	context->claim = (struct timer_claim){ .site = origin.site, .deadline_ns = event->value };
+	context->claim = (struct timer_claim){ .site = site, .deadline_ns = event->value };
 }
 
 void contexts_set_timer_owner(struct machine *machine, struct cpu *cpu, const struct event *event)

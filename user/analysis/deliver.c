@@ -3,21 +3,30 @@
 
 void delivery_init(struct delivery *delivery, const struct analysis *analysis)
 {
+	const struct filter *filter = &analysis->filter;
 	u32 counts[NR_HOOKS] = { 0 };
 
-	*delivery = (struct delivery){ .filter = &analysis->filter };
+	*delivery = (struct delivery){
+		.filter = filter,
+		.unfiltered_ns = filter_keeps_all(filter) ? filter->capture_ns : 0,
+	};
 	for (u32 i = 0; i < analysis->nr_passes; i++) {
 		const struct pass *pass = analysis->passes[i].pass;
-		const bool has[NR_HOOKS] = {
-			[HOOK_on_timer] = pass->on_timer, [HOOK_on_sample] = pass->on_sample,
-			[HOOK_on_busy] = pass->on_busy,	  [HOOK_on_runnable] = pass->on_runnable,
-			[HOOK_on_event] = pass->on_event, [HOOK_on_state] = pass->on_state,
-			[HOOK_on_run] = pass->on_run,	  [HOOK_on_wakeup] = pass->on_wakeup,
+		const hook_fn calls[NR_HOOKS] = {
+			[HOOK_on_timer] = (hook_fn)pass->on_timer,
+			[HOOK_on_sample] = (hook_fn)pass->on_sample,
+			[HOOK_on_busy] = (hook_fn)pass->on_busy,
+			[HOOK_on_runnable] = (hook_fn)pass->on_runnable,
+			[HOOK_on_event] = (hook_fn)pass->on_event,
+			[HOOK_on_state] = (hook_fn)pass->on_state,
+			[HOOK_on_run] = (hook_fn)pass->on_run,
+			[HOOK_on_wakeup] = (hook_fn)pass->on_wakeup,
 		};
 
 		for (int hook = 0; hook < NR_HOOKS; hook++)
-			if (has[hook])
-				delivery->takers[hook][counts[hook]++] = &analysis->passes[i];
+			if (calls[hook])
+				delivery->takers[hook][counts[hook]++] =
+					(struct taker){ calls[hook], analysis->passes[i].state };
 	}
 }
 
@@ -46,11 +55,11 @@ static void deliver_state_parts(const struct delivery *delivery, const struct st
 	}
 }
 
-void deliver_state(const struct delivery *delivery, const struct state_span *span)
+void deliver_filtered_state(const struct delivery *delivery, const struct state_span *span)
 {
 	const struct filter *filter = delivery->filter;
 
-	if (!delivery->takers[HOOK_on_state][0] || !filter_cpu(filter, span->cpu) ||
+	if (!HAS_TAKERS(delivery, on_state) || !filter_cpu(filter, span->cpu) ||
 	    !filter_cause(filter, span->cause) || !filter_thread(filter, span->thread))
 		return;
 	if (G_LIKELY(is_wholly_kept(filter, span->start_ns, span->end_ns)))
@@ -59,11 +68,11 @@ void deliver_state(const struct delivery *delivery, const struct state_span *spa
 		deliver_state_parts(delivery, span);
 }
 
-void deliver_run(const struct delivery *delivery, const struct run_span *span)
+void deliver_filtered_run(const struct delivery *delivery, const struct run_span *span)
 {
 	const struct filter *filter = delivery->filter;
 
-	if (!delivery->takers[HOOK_on_run][0] || !filter_cpu(filter, span->cpu) ||
+	if (!HAS_TAKERS(delivery, on_run) || !filter_cpu(filter, span->cpu) ||
 	    !filter_cause(filter, span->cause) || !filter_thread(filter, span->thread))
 		return;
 	if (G_LIKELY(is_wholly_kept(filter, span->start_ns, span->end_ns))) {

@@ -17,30 +17,65 @@ enum hook {
 	NR_HOOKS,
 };
 
-/* For each hook, the passes that have it, ending in NULL. */
-struct delivery {
-	const struct filter *filter;
-	const struct pass_instance *takers[NR_HOOKS][MAX_PASSES + 1];
+/* Any hook. DELIVER() casts it back to its own type. */
+typedef void (*hook_fn)(void);
+
+struct taker {
+	hook_fn call;
+	void *state;
 };
 
-#define DELIVER(delivery, hook, ...)                                                             \
-	do {                                                                                     \
-		for (const struct pass_instance *const *taker = (delivery)->takers[HOOK_##hook]; \
-		     *taker; taker++)                                                            \
-			(*taker)->pass->hook((*taker)->state, __VA_ARGS__);                      \
+/* For each hook, the passes that have it, ending in one with no call. */
+struct delivery {
+	const struct filter *filter;
+	u64 unfiltered_ns; /* every fact from 0 up to this time is kept; 0 under a filter */
+	struct taker takers[NR_HOOKS][MAX_PASSES + 1];
+};
+
+#define HAS_TAKERS(delivery, hook) ((delivery)->takers[HOOK_##hook][0].call != NULL)
+
+#define DELIVER(delivery, hook, ...)                                                           \
+	do {                                                                                   \
+		for (const struct taker *taker = (delivery)->takers[HOOK_##hook]; taker->call; \
+		     taker++)                                                                  \
+			((typeof(((struct pass *)0)->hook))taker->call)(taker->state,          \
+									__VA_ARGS__);          \
 	} while (0)
 
 void delivery_init(struct delivery *delivery, const struct analysis *analysis);
 
-void deliver_state(const struct delivery *delivery, const struct state_span *span);
-void deliver_run(const struct delivery *delivery, const struct run_span *span);
+void deliver_filtered_state(const struct delivery *delivery, const struct state_span *span);
+void deliver_filtered_run(const struct delivery *delivery, const struct run_span *span);
+
+/* One comparison, which spares nearly every fact of most reports the filter. */
+static inline bool surely_kept(const struct delivery *delivery, s64 time_ns)
+{
+	return G_LIKELY((u64)time_ns < delivery->unfiltered_ns);
+}
+
+static inline void deliver_state(const struct delivery *delivery, const struct state_span *span)
+{
+	if (span->start_ns >= 0 && surely_kept(delivery, span->end_ns))
+		DELIVER(delivery, on_state, span);
+	else
+		deliver_filtered_state(delivery, span);
+}
+
+static inline void deliver_run(const struct delivery *delivery, const struct run_span *span)
+{
+	if (span->start_ns >= 0 && surely_kept(delivery, span->end_ns))
+		DELIVER(delivery, on_run, span);
+	else
+		deliver_filtered_run(delivery, span);
+}
 
 static inline void deliver_wakeup(const struct delivery *delivery, const struct wakeup *wakeup)
 {
 	const struct filter *filter = delivery->filter;
 
-	if (filter_time(filter, wakeup->time_ns) && filter_cpu(filter, wakeup->cpu) &&
-	    filter_cause(filter, wakeup->cause) && filter_thread(filter, wakeup->thread))
+	if (surely_kept(delivery, wakeup->time_ns) ||
+	    (filter_time(filter, wakeup->time_ns) && filter_cpu(filter, wakeup->cpu) &&
+	     filter_cause(filter, wakeup->cause) && filter_thread(filter, wakeup->thread)))
 		DELIVER(delivery, on_wakeup, wakeup);
 }
 
@@ -48,8 +83,9 @@ static inline void deliver_timer(const struct delivery *delivery, const struct t
 {
 	const struct filter *filter = delivery->filter;
 
-	if (filter_time(filter, fact->time_ns) && filter_cpu(filter, fact->cpu) &&
-	    filter_site(filter, fact->site))
+	if (surely_kept(delivery, fact->time_ns) ||
+	    (filter_time(filter, fact->time_ns) && filter_cpu(filter, fact->cpu) &&
+	     filter_site(filter, fact->site)))
 		DELIVER(delivery, on_timer, fact);
 }
 

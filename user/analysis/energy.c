@@ -7,6 +7,8 @@
 
 #define MODEL_SLOT_NS (100 * (s64)NSEC_PER_MSEC)
 #define MAX_MODEL_SLOTS 10000
+/* Slots times domains times groups, which the time and memory of the split follow. */
+#define MAX_LEDGER_CELLS (1U << 29)
 /* Readings are pooled up to this, which evens out a meter that updates in steps. */
 #define MAX_OBSERVATION_SECONDS 1.0
 #define WANTED_OBSERVATIONS 16
@@ -117,13 +119,18 @@ static void group_cpus(struct energy *energy)
 	}
 }
 
-static void plan_ledger(struct energy *energy)
+static bool plan_ledger(struct energy *energy, GError **error)
 {
 	struct ledger_plan *plan = &energy->plan;
 
 	cut_slots(energy);
 	group_cpus(energy);
 	plan->nr_domains = energy->domains->len;
+	if ((u64)plan->nr_slots * plan->nr_domains * plan->nr_groups > MAX_LEDGER_CELLS)
+		return fail(
+			error,
+			"%s has too many readings of its %u energy meters to split their energy; record a shorter time",
+			energy->analysis->result->path, plan->nr_domains);
 	energy->counts = g_new0(bool, (size_t)plan->nr_slots * plan->nr_domains);
 	for (u32 i = 0; i < plan->nr_domains; i++) {
 		const struct power_domain *power = &domain_at(energy, i)->power;
@@ -144,6 +151,7 @@ static void plan_ledger(struct energy *energy)
 	plan->counts = energy->counts;
 	plan->filter = &energy->analysis->filter;
 	plan->model = energy->model;
+	return true;
 }
 
 /* The user's model is always shown; the kernel's only if no meter has anything to tell. */
@@ -182,11 +190,11 @@ static bool open_ledger(struct energy *energy, GError **error)
 	if (!energy->domains->len || filter->capture_ns <= 0)
 		return true;
 	energy->whole = analysis;
-	if (filter->by_time || filter->by_cpu || filter->by_thread || filter->by_cause)
+	if (!filter_keeps_all(filter))
 		energy->whole = analysis_new(analysis->result, analysis->symbols, NULL, error);
-	if (!energy->whole || !analysis_need(energy->whole, &ledger_pass, error))
+	if (!energy->whole || !analysis_need(energy->whole, &ledger_pass, error) ||
+	    !plan_ledger(energy, error))
 		return false;
-	plan_ledger(energy);
 	energy->ledger = ledger_open(energy->whole, &energy->plan);
 	return energy->whole == analysis || analysis_run(energy->whole, error);
 }

@@ -45,6 +45,11 @@ static inline const struct window *filter_windows_end(const struct filter *filte
 	return (const struct window *)filter->windows->data + filter->windows->len;
 }
 
+static inline bool filter_keeps_all(const struct filter *filter)
+{
+	return !filter->by_time && !filter->by_cpu && !filter->by_thread && !filter->by_cause;
+}
+
 bool filter_in_windows(const struct filter *filter, s64 time_ns);
 
 /* The capture's last instant counts: an imported trace ends with an event. */

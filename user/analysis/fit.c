@@ -72,7 +72,8 @@ static double squared_error(const struct observation *observations, size_t count
 {
 	double sum = DBL_MIN;
 
-	for (const struct observation *seen = observations; seen < observations + count; seen++) {
+	for (size_t i = 0; i < count; i++) {
+		const struct observation *seen = &observations[i];
 		const double error = seen->joules - prices->floor_watts * seen->seconds -
 				     price_of(prices, &seen->usage);
 

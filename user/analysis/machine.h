@@ -65,9 +65,18 @@ struct machine {
 	struct cpu *cpus;
 	u32 nr_cpus;
 	bool suspended;
+	u64 cpu_suspends; /* suspends times CPUs */
 	bool has_switches;
 	bool counts_from_switch; /* as other readers of ftrace do, where no switch began a run */
 };
+
+/* In parts: for the whole struct GCC uses `rep stos`, which is slow to start. */
+static inline void trigger_reset(struct trigger *trigger)
+{
+	memset(&trigger->origin, 0, offsetof(struct trigger, best));
+	trigger->best = (struct timer_claim){ 0 };
+	trigger->tick = (struct timer_claim){ 0 };
+}
 
 /* contexts.c: interrupts, softirqs, timer callbacks and wakings. */
 void contexts_enter_irq(struct cpu *cpu, const struct event *event, s64 now);

@@ -4,6 +4,9 @@
 #include "analysis/machine.h"
 #include "trace/merge.h"
 
+/* A suspend or resume is one record, but work for every CPU. */
+#define MAX_CPU_SUSPENDS (1U << 21)
+
 static inline bool is_running_normally(const struct machine *machine, const struct cpu *cpu)
 {
 	return !machine->suspended && !cpu->offline;
@@ -29,7 +32,7 @@ static inline const struct thread *working_thread(const struct machine *machine,
 }
 
 /* Without switch events, a CPU is busy whenever it is not idle. */
-static inline void update_busy(struct machine *machine, struct cpu *cpu, s64 now)
+static void deliver_busy(struct machine *machine, struct cpu *cpu, s64 now)
 {
 	const struct filter *filter = machine->delivery.filter;
 	const struct thread *thread = working_thread(machine, cpu);
@@ -40,6 +43,12 @@ static inline void update_busy(struct machine *machine, struct cpu *cpu, s64 now
 	if (busy != cpu->busy)
 		DELIVER(&machine->delivery, on_busy, cpu->id, now, busy);
 	cpu->busy = busy;
+}
+
+static inline void update_busy(struct machine *machine, struct cpu *cpu, s64 now)
+{
+	if (HAS_TAKERS(&machine->delivery, on_busy))
+		deliver_busy(machine, cpu, now);
 }
 
 static inline void end_run(struct machine *machine, struct cpu *cpu, s64 now)
@@ -115,7 +124,7 @@ static void fall_asleep(struct machine *machine, struct cpu *cpu, u32 state, s64
 	evidence->polling = info->nr_states ?
 				    info->states[cpu->state].polling :
 				    !state && machine->analysis->result->header.reader_pid;
-	evidence->trigger = (struct trigger){ 0 };
+	trigger_reset(&evidence->trigger);
 	evidence->tick = cpu->tick;
 	evidence->poked = false;
 	evidence->due_timer = NULL;
@@ -159,7 +168,7 @@ static bool runs_softirqs(const struct thread *thread)
 static inline void set_runnable(struct machine *machine, struct known_thread *known, bool runnable,
 				s64 now)
 {
-	if (!machine->delivery.takers[HOOK_on_runnable][0] || !known)
+	if (!HAS_TAKERS(&machine->delivery, on_runnable) || !known)
 		return;
 	runnable = runnable && known->thread.tid &&
 		   filter_thread(machine->delivery.filter, &known->thread);
@@ -255,6 +264,9 @@ static void on_state(struct machine *machine, struct cpu *cpu, const struct even
 
 	end_loss(machine, cpu, now);
 	if (event->id != EVENT_NO_TASK && (!cpu->running || is_import)) {
+		/* Without switch events, this is the first sign that the wake-up is over. */
+		if (!machine->has_switches && cpu->phase == WAKE_GATHERING && event->id)
+			resolve_wake(machine, cpu, name_thread(machine, event));
 		end_run(machine, cpu, now);
 		cpu->running = name_thread(machine, event);
 		set_runnable(machine, cpu->running, true, now);
@@ -318,6 +330,9 @@ static void set_offline(struct machine *machine, struct cpu *cpu, bool offline, 
 static void set_suspended(struct machine *machine, bool suspended, s64 now)
 {
 	if (machine->suspended == suspended)
+		return;
+	machine->cpu_suspends += suspended ? machine->nr_cpus : 0;
+	if (machine->cpu_suspends > MAX_CPU_SUSPENDS)
 		return;
 	for (u32 id = 0; id < machine->nr_cpus; id++)
 		end_all(machine, &machine->cpus[id], now);
@@ -493,5 +508,10 @@ bool replay(struct analysis *analysis, GError **error)
 	}
 	g_free(machine.cpus);
 	analysis->records = merge_records(merge);
+	if (machine.cpu_suspends > MAX_CPU_SUSPENDS)
+		return fail(
+			error,
+			"%s has over %u suspends, counting each once for every CPU; record or import a shorter time",
+			analysis->result->path, MAX_CPU_SUSPENDS);
 	return merge_ok(merge, error);
 }

@@ -58,6 +58,7 @@ struct tracker {
 	s32 cpu;
 	struct storm_amounts totals;
 	s64 bucket; /* the number of the open one */
+	struct bucket *open;
 	struct bucket buckets[BUCKETS];
 	struct census census;
 	struct episode episodes[NR_STORM_PATTERNS];
@@ -136,8 +137,8 @@ static void count_census(const struct storm_limits *limits, struct tracker *trac
 	}
 }
 
-static void take_census(const struct storm_limits *limits, struct tracker *tracker,
-			const struct timer_fact *fact)
+static inline void take_census(const struct storm_limits *limits, struct tracker *tracker,
+			       const struct timer_fact *fact)
 {
 	struct census *census = &tracker->census;
 	u32 i = 0;
@@ -247,15 +248,17 @@ static void advance(struct storms *storms, struct tracker *tracker, s64 bucket)
 	for (int closed = 0; tracker->bucket < bucket && closed <= BUCKETS; closed++)
 		close_bucket(storms, tracker);
 	tracker->bucket = MAX(tracker->bucket, bucket);
+	tracker->open = bucket_at(tracker, tracker->bucket);
 }
 
-static void track(struct storms *storms, struct tracker *tracker, const struct timer_fact *fact)
+static inline void track(struct storms *storms, struct tracker *tracker,
+			 const struct timer_fact *fact)
 {
 	struct bucket *bucket;
 
 	if (G_UNLIKELY(fact->time_ns >= (tracker->bucket + 1) * BUCKET_NS))
 		advance(storms, tracker, fact->time_ns / BUCKET_NS);
-	bucket = bucket_at(tracker, tracker->bucket);
+	bucket = tracker->open;
 	if (bucket->first_ns < 0)
 		bucket->first_ns = MAX(fact->time_ns - (s64)fact->callback_ns, 0);
 	bucket->last_ns = fact->time_ns;
@@ -300,14 +303,16 @@ static struct tracker *tracker_for(struct storms *storms, const struct timer_sit
 	tracker = g_hash_table_lookup(storms->trackers, &key);
 	if (!tracker) {
 		tracker = g_memdup2(&key, sizeof(key));
-		tracker->buckets[0].first_ns = -1;
+		tracker->open = &tracker->buckets[0];
+		tracker->open->first_ns = -1;
 		g_hash_table_add(storms->trackers, tracker);
 	}
 	tracker->several_owners |= tracker->site->cause->owner != site->cause->owner;
 	return tracker;
 }
 
-static struct site_trackers *trackers_of(struct storms *storms, const struct timer_site *site)
+static inline struct site_trackers *trackers_of(struct storms *storms,
+						const struct timer_site *site)
 {
 	struct site_trackers *trackers = array_slot(storms->by_site, site->index,
 						    sizeof(*trackers));

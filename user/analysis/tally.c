@@ -19,7 +19,8 @@ static gboolean same_wakeup(const void *first, const void *second)
 
 static void *wakeups_create(struct analysis *analysis, GError **error)
 {
-	struct wakeup_tally *tally = g_new0(struct wakeup_tally, 1);
+	struct wakeup_tally *tally =
+		g_malloc0(sizeof(*tally) + analysis->result->header.nr_cpus * sizeof(void *));
 
 	tally->counts = g_hash_table_new_full(hash_wakeup, same_wakeup, g_free, NULL);
 	return tally;
@@ -35,14 +36,15 @@ static void wakeups_add(void *state, const struct wakeup *wakeup)
 {
 	struct wakeup_count key = { wakeup->cause, wakeup->thread, wakeup->cpu, 0 };
 	struct wakeup_tally *tally = state;
+	struct wakeup_count **recent = &tally->recent[wakeup->cpu];
 
-	if (!tally->recent || !same_wakeup(tally->recent, &key))
-		tally->recent = g_hash_table_lookup(tally->counts, &key);
-	if (!tally->recent) {
-		tally->recent = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(tally->counts, tally->recent);
+	if (!*recent || !same_wakeup(*recent, &key))
+		*recent = g_hash_table_lookup(tally->counts, &key);
+	if (!*recent) {
+		*recent = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(tally->counts, *recent);
 	}
-	tally->recent->count++;
+	(*recent)->count++;
 	tally->total++;
 }
 
@@ -76,10 +78,14 @@ static void timers_add(void *state, const struct timer_fact *fact)
 {
 	struct pwr_site_counts *counts = &tally_of(state, fact->site)->counts;
 
-	counts->arms += fact->action == TIMER_ARMED;
-	counts->cancels += fact->action == TIMER_CANCELLED;
-	counts->expiries += fact->action == TIMER_EXPIRED;
-	counts->callback_ns += fact->callback_ns;
+	if (fact->action == TIMER_ARMED) {
+		counts->arms++;
+	} else if (fact->action == TIMER_CANCELLED) {
+		counts->cancels++;
+	} else {
+		counts->expiries++;
+		counts->callback_ns += fact->callback_ns;
+	}
 }
 
 static void timers_add_wakeup(void *state, const struct wakeup *wakeup)

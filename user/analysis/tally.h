@@ -15,7 +15,7 @@ struct wakeup_count {
 struct wakeup_tally {
 	u64 total;
 	GHashTable *counts; /* a set of struct wakeup_count */
-	struct wakeup_count *recent;
+	struct wakeup_count *recent[]; /* by CPU */
 };
 
 extern const struct pass wakeup_pass;

@@ -54,9 +54,18 @@ struct chunk_ref {
 	u64 payload_offset;
 };
 
+static inline u32 chunk_limit(u32 type)
+{
+	return type == CHUNK_RING ? RING_CHUNK_MAX_BYTES : CHUNK_MAX_BYTES;
+}
+
 /* Fills in stored_bytes and both sums. */
 void chunk_seal(struct chunk_header *header, const void *stored, size_t size);
+/* Fills in header_sum alone. */
+void chunk_seal_header(struct chunk_header *header);
 bool chunk_header_valid(const struct chunk_header *header);
+/* Whether it is past its limit by design, and not by damage. */
+bool chunk_header_oversized(const struct chunk_header *header);
 /* Reads, checks and inflates a payload into out. False if it is damaged or unreadable. */
 bool chunk_load(int fd, const struct chunk_ref *ref, GByteArray *out);
 /* Checks a payload's sum alone. */

@@ -2,6 +2,9 @@
 #include "trace/decoder.h"
 
 #define WORDS(type) (sizeof(type) / sizeof(u64))
+#define PLAIN_TYPES                     \
+	(((2ULL << PWR_REC_SELF) - 1) & \
+	 ~(1ULL << PWR_REC_PAD | 1ULL << PWR_REC_IRQ_ENTER | 1ULL << PWR_REC_TIMER_DEADLINE))
 
 struct irq_name {
 	const char *name;
@@ -15,21 +18,24 @@ enum step {
 	STEP_BAD,
 };
 
-void decoder_init(struct decoder *decoder, const struct result *result, u32 cpu, u32 lane)
+void decoder_init(struct decoder *decoder, struct decoding *shared, u32 cpu, u32 lane)
 {
+	const struct result *result = shared->appetite.result;
+
 	*decoder = (struct decoder){
 		.event.cpu = cpu,
 		.result = result,
+		.shared = shared,
 		.index = result_lane(result, cpu, lane),
 		.is_main = lane == PWR_LANE_MAIN,
-		.bytes = g_byte_array_new(),
+		.plain_types = PLAIN_TYPES,
 		.irq_names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	};
 }
 
 void decoder_clear(struct decoder *decoder)
 {
-	g_byte_array_unref(decoder->bytes);
+	chunk_stream_clear(&decoder->stream);
 	g_hash_table_unref(decoder->irq_names);
 }
 
@@ -60,20 +66,25 @@ static enum step end_lane(struct decoder *decoder)
 static enum step next_chunk(struct decoder *decoder)
 {
 	const GArray *chunks = decoder->index->chunks;
+	struct decoding *shared = decoder->shared;
 	const struct chunk_ref *ref;
+	const GByteArray *bytes;
 	bool follows;
 
 	if (!chunks || decoder->next_chunk == chunks->len)
 		return end_lane(decoder);
-	ref = &g_array_index(chunks, struct chunk_ref, decoder->next_chunk++);
+	ref = &g_array_index(chunks, struct chunk_ref, decoder->next_chunk);
 	if (ref->header.position < decoder->end_position ||
-	    !chunk_load(decoder->result->fd, ref, decoder->bytes))
+	    !appetite_check(&shared->appetite, ref->header.raw_bytes, &shared->error))
+		return STEP_BAD;
+	bytes = readahead_load(shared->readahead, &decoder->stream, chunks, decoder->next_chunk++);
+	if (!bytes)
 		return STEP_BAD;
 
 	follows = decoder->has_block && ref->header.position == decoder->end_position;
-	decoder->at = (const u64 *)decoder->bytes->data;
-	decoder->end = decoder->at + decoder->bytes->len / sizeof(u64);
-	decoder->end_position = ref->header.position + decoder->bytes->len;
+	decoder->at = (const u64 *)bytes->data;
+	decoder->end = decoder->at + bytes->len / sizeof(u64);
+	decoder->end_position = ref->header.position + bytes->len;
 	if (follows)
 		return STEP_AGAIN;
 	if ((*decoder->at & 0xff) != PWR_REC_BLOCK)
@@ -111,7 +122,7 @@ static void take_task(struct event *event, const struct pwr_task_id *task)
 
 static enum step set_time(struct decoder *decoder, u64 time_ns)
 {
-	if (time_ns < decoder->event.time_ns || time_ns > G_MAXINT64)
+	if (time_ns < decoder->event.time_ns || time_ns > MAX_TIME_NS)
 		return STEP_BAD;
 	decoder->event.time_ns = time_ns;
 	return STEP_AGAIN;
@@ -200,9 +211,11 @@ static enum step decode_rest(struct decoder *decoder, const u64 *record, u32 wor
 	case PWR_REC_TIMER_EXPIRE:
 		event->value = decoder->deadline_ns;
 		decoder->deadline_ns = 0;
+		decoder->plain_types = PLAIN_TYPES;
 		return STEP_EVENT;
 	case PWR_REC_TIMER_DEADLINE:
 		decoder->deadline_ns = (s32)(record[0] >> 32);
+		decoder->plain_types &= ~(1ULL << PWR_REC_TIMER_EXPIRE);
 		return STEP_AGAIN;
 	case PWR_REC_IRQ_ENTER:
 		return name_irq(decoder);
@@ -222,8 +235,7 @@ static enum step decode_rest(struct decoder *decoder, const u64 *record, u32 wor
 		event->text = (const char *)&record[1];
 		return memchr(event->text, '\0', (words - 1) * sizeof(u64)) ? STEP_EVENT : STEP_BAD;
 	default:
-		return event->type < 64 && DECODER_PLAIN_TYPES >> event->type & 1 ? STEP_EVENT :
-										    STEP_AGAIN;
+		return decoder_is_plain(decoder, event->type) ? STEP_EVENT : STEP_AGAIN;
 	}
 }
 
@@ -253,13 +265,16 @@ static enum step step(struct decoder *decoder)
 	}
 }
 
-bool decoder_next_slow(struct decoder *decoder)
+bool decoder_next(struct decoder *decoder)
 {
 	enum step outcome;
 
 	do {
 		outcome = step(decoder);
 	} while (outcome == STEP_AGAIN);
-	decoder->bad = outcome == STEP_BAD;
+	if (outcome == STEP_BAD && !decoder->shared->error)
+		fail(&decoder->shared->error,
+		     "%s has a malformed record of CPU %u; record or import it again",
+		     decoder->result->path, decoder->event.cpu);
 	return outcome == STEP_EVENT;
 }

@@ -3,62 +3,66 @@
 #ifndef PWR_TRACE_DECODER_H
 #define PWR_TRACE_DECODER_H
 
+#include "trace/appetite.h"
 #include "trace/event.h"
-#include "trace/result.h"
+#include "trace/readahead.h"
+
+/* What the decoders of one merge share. */
+struct decoding {
+	struct appetite appetite;
+	struct readahead *readahead;
+	GError *error; /* why the first of them gave up */
+};
 
 struct decoder {
 	struct event event; /* the last one decoded; its time is the lane's */
 	const u64 *at;
 	const u64 *end;
 	u64 records;
-	s64 deadline_ns; /* of the next expiry */
+	u64 plain_types; /* a bit for each one-word record that is an event as it stands */
 
+	s64 deadline_ns; /* of the next expiry, which is then not plain */
 	const struct result *result;
+	struct decoding *shared;
 	const struct lane_index *index;
 	bool is_main;
 	guint next_chunk;
-	GByteArray *bytes;
-	u64 end_position; /* of the chunk in bytes */
+	struct chunk_stream stream;
+	u64 end_position; /* of the current chunk */
 	bool has_block;
 	u64 lost_at_first_block;
 	u64 lost_reported;
 	bool at_end;
-	bool bad;
 	GHashTable *irq_names;
 };
 
-void decoder_init(struct decoder *decoder, const struct result *result, u32 cpu, u32 lane);
+void decoder_init(struct decoder *decoder, struct decoding *shared, u32 cpu, u32 lane);
 void decoder_clear(struct decoder *decoder);
-bool decoder_next_slow(struct decoder *decoder);
-
-/* One-word records that are events as they stand. */
-#define DECODER_PLAIN_TYPES                                                                 \
-	(((2ULL << PWR_REC_SELF) - 1) &                                                     \
-	 ~(1ULL << PWR_REC_PAD | 1ULL << PWR_REC_IRQ_ENTER | 1ULL << PWR_REC_TIMER_EXPIRE | \
-	   1ULL << PWR_REC_TIMER_DEADLINE))
+/* Decodes into decoder->event. False at the end, or with the shared error set. */
+bool decoder_next(struct decoder *decoder);
 
 static inline void decoder_take_word(struct decoder *decoder, u64 word)
 {
-	decoder->event.time_ns += word >> 8 & PWR_DELTA_MAX;
+	decoder->event.time_ns += (u32)word >> 8;
 	decoder->event.type = word & 0xff;
 	decoder->event.id = word >> 32 & PWR_ID_MASK;
 	decoder->event.flags = word >> (32 + PWR_ID_BITS);
+	decoder->event.value = 0;
 	decoder->records++;
 }
 
-/* Decodes into decoder->event. False at the end, or with decoder->bad set. */
-static inline bool decoder_next(struct decoder *decoder)
+static inline bool decoder_is_plain(const struct decoder *decoder, u8 type)
 {
-	if (G_LIKELY(decoder->at != decoder->end)) {
-		u64 word = *decoder->at;
+	return type < 64 && decoder->plain_types >> type & 1;
+}
 
-		if (G_LIKELY((word & 0xff) < 64 && DECODER_PLAIN_TYPES >> (word & 63) & 1)) {
-			decoder->at++;
-			decoder_take_word(decoder, word);
-			return true;
-		}
-	}
-	return decoder_next_slow(decoder);
+/* The quick way, which most records can take. If it fails, nothing has happened. */
+static inline bool decoder_next_plain(struct decoder *decoder)
+{
+	if (decoder->at == decoder->end || !decoder_is_plain(decoder, *decoder->at & 0xff))
+		return false;
+	decoder_take_word(decoder, *decoder->at++);
+	return true;
 }
 
 #endif

@@ -15,7 +15,8 @@ struct lane {
 	s32 idle_state;
 	struct pwr_task_id running;
 	GHashTable *irq_names; /* as last written */
-	u64 words[CHUNK_WORDS];
+	u32 capacity; /* grows to a chunk, since most of thousands of CPUs may have few events */
+	u64 *words;
 };
 
 struct encoder {
@@ -27,8 +28,10 @@ static void free_lane(void *data)
 {
 	struct lane *lane = data;
 
-	if (lane)
-		g_hash_table_unref(lane->irq_names);
+	if (!lane)
+		return;
+	g_hash_table_unref(lane->irq_names);
+	g_free(lane->words);
 	g_free(lane);
 }
 
@@ -89,6 +92,11 @@ static void start_block(struct encoder *encoder, struct lane *lane)
 	lane->used += room(lane);
 	if (lane->used == CHUNK_WORDS)
 		flush(encoder, lane);
+	if (lane->used == lane->capacity) {
+		lane->capacity += BLOCK_WORDS;
+		lane->words = g_renew(u64, lane->words, lane->capacity);
+		memset(lane->words + lane->used, 0, PWR_BLOCK_BYTES);
+	}
 	g_hash_table_remove_all(lane->irq_names);
 }
 

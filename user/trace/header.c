@@ -92,7 +92,7 @@ void trace_header_encode(const struct trace_header *header, GByteArray *out)
 bool trace_header_decode(struct trace_header *header, struct cursor *in)
 {
 	trace_header_init(header, get_bounded(in, MAX_CPUS));
-	header->start_ns = get_bounded(in, G_MAXINT64);
+	header->start_ns = get_bounded(in, MAX_TIME_NS);
 	header->has = get_bounded(in, G_MAXUINT32);
 	header->reader_pid = get_bounded(in, G_MAXUINT32);
 	header->arch = get_string(in);

@@ -25,6 +25,8 @@
 #define TRACE_HAS_CORE 0x7ff
 
 #define MAX_IDLE_STATES 16
+/* No clock reads more, so that sums and differences of two times fit in an s64. */
+#define MAX_TIME_NS ((1ULL << 62) - 1)
 
 struct idle_state_info {
 	const char *name; /* NULL if the state is not described */

@@ -1,32 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "trace/merge.h"
 
-#include "trace/decoder.h"
+#define EVENT_LANES (PWR_LANE_NMI + 1)
+/* Fills the heap's unused places, so that every lane has two children to compare. */
+#define NEVER (~(merge_key_t)0)
+#define HEAP_PADDING 3
 
-struct merge {
-	struct decoder **heap; /* those that have an event, the earliest first */
-	u32 heap_size;
-	bool top_was_returned;
-	const struct decoder *bad;
-	struct decoder *decoders;
-	u32 nr_decoders;
-};
-
-static inline bool is_before(const struct decoder *a, const struct decoder *b)
+static merge_key_t key_of(const struct merge *merge, const struct decoder *decoder)
 {
-	return a->event.time_ns < b->event.time_ns ||
-	       (a->event.time_ns == b->event.time_ns && a < b);
+	return (merge_key_t)decoder->event.time_ns << 64 | (u64)(decoder - merge->decoders);
 }
 
-static inline void sift_down(struct merge *merge, u32 at)
+static inline void sift_down(struct merge *merge, size_t at, merge_key_t moving)
 {
-	struct decoder **heap = merge->heap;
-	struct decoder *moving = heap[at];
+	merge_key_t *heap = merge->heap;
 
-	for (u32 child = 2 * at + 1; child < merge->heap_size; child = 2 * at + 1) {
-		if (child + 1 < merge->heap_size && is_before(heap[child + 1], heap[child]))
-			child++;
-		if (!is_before(heap[child], moving))
+	for (size_t child = 2 * at + 1; child < merge->heap_size; child = 2 * at + 1) {
+		child += heap[child + 1] < heap[child];
+		if (moving < heap[child])
 			break;
 		heap[at] = heap[child];
 		at = child;
@@ -34,66 +25,81 @@ static inline void sift_down(struct merge *merge, u32 at)
 	heap[at] = moving;
 }
 
+/* Gives the turn to the earliest lane. */
+static inline const struct event *begin_turn(struct merge *merge)
+{
+	const merge_key_t *heap = merge->heap;
+	const merge_key_t rival = heap[1 + (heap[2] < heap[1])];
+
+	merge->current = &merge->decoders[(u64)heap[0]];
+	merge->turn_ends_ns = rival >> 64;
+	return &merge->current->event;
+}
+
 struct merge *merge_new(const struct result *result)
 {
-	size_t most = (size_t)result->header.nr_cpus * (PWR_LANE_NMI + 1);
+	const u32 most = result->header.nr_cpus * EVENT_LANES;
 	struct merge *merge = g_new0(struct merge, 1);
 
+	merge->current = &merge->none;
 	merge->decoders = g_new(struct decoder, most);
-	merge->heap = g_new(struct decoder *, most);
-	for (u32 cpu = 0; cpu < result->header.nr_cpus; cpu++) {
-		for (u32 lane = PWR_LANE_MAIN; lane <= PWR_LANE_NMI; lane++) {
-			struct decoder *decoder = &merge->decoders[merge->nr_decoders++];
+	merge->heap = g_new(merge_key_t, most + HEAP_PADDING);
+	for (u32 i = 0; i < most + HEAP_PADDING; i++)
+		merge->heap[i] = NEVER;
+	merge->shared.appetite = appetite_begin(result);
+	merge->shared.readahead = readahead_new(result);
+	for (u32 i = 0; i < most && !merge->shared.error; i++) {
+		struct decoder *decoder = &merge->decoders[merge->nr_decoders++];
 
-			decoder_init(decoder, result, cpu, lane);
-			if (decoder_next(decoder))
-				merge->heap[merge->heap_size++] = decoder;
-			else if (decoder->bad)
-				merge->bad = decoder;
-		}
+		decoder_init(decoder, &merge->shared, i / EVENT_LANES, i % EVENT_LANES);
+		if (decoder_next(decoder))
+			merge->heap[merge->heap_size++] = key_of(merge, decoder);
 	}
-	if (merge->bad)
-		merge->heap_size = 0;
 	for (u32 at = merge->heap_size / 2; at-- > 0;)
-		sift_down(merge, at);
+		sift_down(merge, at, merge->heap[at]);
 	return merge;
 }
 
 void merge_free(struct merge *merge)
 {
+	readahead_stop(merge->shared.readahead);
 	for (u32 i = 0; i < merge->nr_decoders; i++)
 		decoder_clear(&merge->decoders[i]);
+	readahead_free(merge->shared.readahead);
+	g_clear_error(&merge->shared.error);
 	g_free(merge->decoders);
 	g_free(merge->heap);
 	g_free(merge);
 }
 
-static void drop_top(struct merge *merge)
+const struct event *merge_change_lane(struct merge *merge)
 {
-	if (merge->heap[0]->bad) {
-		merge->bad = merge->heap[0];
-		merge->heap_size = 0;
-	} else {
-		merge->heap[0] = merge->heap[--merge->heap_size];
-	}
+	sift_down(merge, 0, key_of(merge, merge->current));
+	return begin_turn(merge);
 }
 
-const struct event *merge_next(struct merge *merge)
+static void drop_current(struct merge *merge)
 {
-	if (G_LIKELY(merge->top_was_returned)) {
-		if (G_UNLIKELY(!decoder_next(merge->heap[0])))
-			drop_top(merge);
-		sift_down(merge, 0);
+	const merge_key_t last = merge->heap[--merge->heap_size];
+
+	merge->heap[merge->heap_size] = NEVER;
+	sift_down(merge, 0, last);
+	merge->current = &merge->none;
+}
+
+const struct event *merge_next_slow(struct merge *merge)
+{
+	if (merge->current != &merge->none) {
+		if (decoder_next(merge->current))
+			return merge_change_lane(merge);
+		drop_current(merge);
 	}
-	merge->top_was_returned = merge->heap_size;
-	return merge->heap_size ? &merge->heap[0]->event : NULL;
+	return merge->heap_size && !merge->shared.error ? begin_turn(merge) : NULL;
 }
 
 bool merge_ok(const struct merge *merge, GError **error)
 {
-	return !merge->bad ||
-	       fail(error, "%s has a malformed record of CPU %u; record or import it again",
-		    merge->bad->result->path, merge->bad->event.cpu);
+	return !merge->shared.error || fail(error, "%s", merge->shared.error->message);
 }
 
 u64 merge_records(const struct merge *merge)

@@ -62,8 +62,8 @@ static bool parse_readings(void *readings, struct cursor *in)
 
 		reading.meter = get_bounded(in, MAX_METERS - 1);
 		reading.status = get_bounded(in, NR_READING_STATUSES - 1);
-		reading.time_ns = get_bounded(in, G_MAXINT64 / 2);
-		reading.suspended_ns = get_bounded(in, G_MAXINT64 / 2);
+		reading.time_ns = get_bounded(in, MAX_TIME_NS);
+		reading.suspended_ns = get_bounded(in, MAX_TIME_NS);
 		reading.value = get_uint(in);
 		g_array_append_val(readings, reading);
 	}

@@ -6,9 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* What is not events is held in memory, so a small file must not inflate without bound. */
-#define MAX_SIDE_BYTES (64ULL << 20)
-#define MAX_SIDE_RATIO 50
+#include "base/sysfs.h"
+#include "trace/appetite.h"
+#include "trace/listing.h"
+
+/* So that the time of all CPUs adds up without overflow: 146 years. */
+#define MAX_CPU_TIME_NS MAX_TIME_NS
 #define MAX_NOTES 200
 #define MAX_FACTS 10000
 
@@ -37,12 +40,22 @@ static bool parse_chunk(const struct result *result, const struct chunk_ref *ref
 bool result_read_chunks(const struct result *result, u32 type, chunk_parser parse, void *context,
 			GError **error)
 {
+	struct appetite appetite = appetite_begin(result);
+
 	for (guint i = 0; i < result->chunks->len; i++) {
 		const struct chunk_ref *ref = &g_array_index(result->chunks, struct chunk_ref, i);
 
-		if (ref->header.type == type && !parse_chunk(result, ref, parse, context, error))
+		if (ref->header.type == type &&
+		    !(parse_chunk(result, ref, parse, context, error) &&
+		      appetite_check(&appetite, ref->header.raw_bytes, error)))
 			return false;
 	}
+	return true;
+}
+
+static bool parse_nr_cpus(void *nr_cpus, struct cursor *in)
+{
+	*(u64 *)nr_cpus = get_uint(in);
 	return true;
 }
 
@@ -56,6 +69,24 @@ static bool parse_head(void *context, struct cursor *in)
 			       (size_t)result->header.nr_cpus * PWR_NR_LANES + 1);
 	result->end_ns = result->header.start_ns;
 	return true;
+}
+
+static bool load_head(struct result *result, GError **error)
+{
+	u64 nr_cpus = 0;
+
+	if (!result_read_chunks(result, CHUNK_HEAD, parse_nr_cpus, &nr_cpus, error))
+		return false;
+	if (nr_cpus > MAX_CPUS)
+		return fail(error,
+			    "%s has %llu CPUs, and the limit is %u; record or import it again",
+			    result->path, nr_cpus, MAX_CPUS);
+	if (!result_read_chunks(result, CHUNK_HEAD, parse_head, result, error))
+		return false;
+	return result->lanes ||
+	       fail(error,
+		    "%s is cut short or damaged before anything of use; record or import it again",
+		    result->path);
 }
 
 static bool parse_sites(void *context, struct cursor *in)
@@ -94,10 +125,9 @@ static bool parse_totals(void *context, struct cursor *in)
 
 static struct fact *find_fact(const struct result *result, const char *key)
 {
-	for (guint i = 0; i < result->facts->len; i++)
-		if (!strcmp(g_array_index(result->facts, struct fact, i).key, key))
-			return &g_array_index(result->facts, struct fact, i);
-	return NULL;
+	const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(result->fact_places, key));
+
+	return place ? &g_array_index(result->facts, struct fact, place - 1) : NULL;
 }
 
 const char *result_fact(const struct result *result, const char *key)
@@ -115,10 +145,13 @@ static bool parse_fact(void *context, struct cursor *in)
 	fact.key = get_string(in);
 	fact.value = get_string(in);
 	known = find_fact(result, fact.key);
-	if (known)
+	if (known) {
 		*known = fact;
-	else
-		g_array_append_val(result->facts, fact);
+		return true;
+	}
+	g_array_append_val(result->facts, fact);
+	g_hash_table_insert(result->fact_places, (void *)fact.key,
+			    GUINT_TO_POINTER(result->facts->len));
 	return result->facts->len <= MAX_FACTS;
 }
 
@@ -136,7 +169,7 @@ static bool parse_note(void *context, struct cursor *in)
 static bool parse_time_and_losses(void *context, struct cursor *in)
 {
 	struct result *result = context;
-	u64 time_ns = get_bounded(in, G_MAXINT64);
+	u64 time_ns = get_bounded(in, MAX_TIME_NS);
 	u64 count = get_uint(in);
 
 	result->end_ns = MAX(result->end_ns, time_ns);
@@ -150,46 +183,6 @@ static bool parse_time_and_losses(void *context, struct cursor *in)
 		result->lost_records += lost - result_lane(result, cpu, lane)->lost;
 		result_lane(result, cpu, lane)->lost = lost;
 	}
-	return true;
-}
-
-static bool is_known_or_optional(u32 type)
-{
-	return g_ascii_islower(type & 0xff) || type == CHUNK_HEAD || type == CHUNK_RING ||
-	       type == CHUNK_SITES || type == CHUNK_END;
-}
-
-/* Lists the chunks up to END, or up to the first that is cut or damaged. */
-static bool list_chunks(struct result *result, GError **error)
-{
-	g_autoptr(GByteArray) scratch = g_byte_array_new();
-	u64 offset = sizeof(struct file_header), side_bytes = 0;
-	struct chunk_ref ref;
-
-	result->cut_short = true;
-	while (result->cut_short && pread(result->fd, &ref.header, sizeof(ref.header),
-					  (off_t)offset) == sizeof(ref.header)) {
-		ref.payload_offset = offset + sizeof(ref.header);
-		if (!chunk_header_valid(&ref.header) ||
-		    ref.header.sequence != result->chunks->len ||
-		    !chunk_verify(result->fd, &ref, scratch))
-			break;
-		if (!is_known_or_optional(ref.header.type))
-			return fail(error, "%s needs a newer pwrread than this one (%s)",
-				    result->path, PWRREAD_VERSION);
-		offset = ref.payload_offset + ref.header.stored_bytes;
-		side_bytes += ref.header.type == CHUNK_RING ? 0 : ref.header.raw_bytes;
-		if (side_bytes > MAX_SIDE_BYTES + MAX_SIDE_RATIO * offset)
-			return fail(
-				error,
-				"%s inflates to far more than any real result; record or import it again",
-				result->path);
-		g_array_append_val(result->chunks, ref);
-		result->cut_short = ref.header.type != CHUNK_END;
-	}
-	if (!result->cut_short && offset != result->file_bytes)
-		note(result->notes, "%llu bytes after the end of the result were ignored.",
-		     result->file_bytes - offset);
 	return true;
 }
 
@@ -225,7 +218,7 @@ static u64 last_block_time(const struct result *result, const struct chunk_ref *
 	    !chunk_load(result->fd, ref, bytes))
 		return 0;
 	memcpy(&block, bytes->data + offset, sizeof(block));
-	return MIN(block.time_ns, (u64)G_MAXINT64);
+	return MIN(block.time_ns, MAX_TIME_NS);
 }
 
 static void settle_cut_result(struct result *result)
@@ -268,6 +261,16 @@ static bool check_file_header(struct result *result, GError **error)
 	return true;
 }
 
+static bool check_duration(const struct result *result, GError **error)
+{
+	const u64 duration_ns = result->end_ns - result->header.start_ns;
+
+	return duration_ns <= MAX_CPU_TIME_NS / MAX(result->header.nr_cpus, 1) ||
+	       fail(error,
+		    "%s claims to last %.3g s on %u CPUs, which is over the limit of 146 years in all; record or import it again",
+		    result->path, (double)duration_ns / NSEC_PER_SEC, result->header.nr_cpus);
+}
+
 static bool load(struct result *result, GError **error)
 {
 	static const struct {
@@ -280,13 +283,8 @@ static bool load(struct result *result, GError **error)
 	};
 
 	if (!check_file_header(result, error) || !list_chunks(result, error) ||
-	    !result_read_chunks(result, CHUNK_HEAD, parse_head, result, error))
+	    !load_head(result, error))
 		return false;
-	if (!result->lanes)
-		return fail(
-			error,
-			"%s is cut short or damaged before anything of use; record or import it again",
-			result->path);
 	for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)
 		if (!result_read_chunks(result, parsers[i].type, parsers[i].parse, result, error))
 			return false;
@@ -294,10 +292,11 @@ static bool load(struct result *result, GError **error)
 		return false;
 
 	result->complete_ns = result->end_ns;
-	if (!result->cut_short)
-		return result_read_chunks(result, CHUNK_TOTALS, parse_totals, result, error);
-	settle_cut_result(result);
-	return true;
+	if (result->cut_short)
+		settle_cut_result(result);
+	else if (!result_read_chunks(result, CHUNK_TOTALS, parse_totals, result, error))
+		return false;
+	return check_duration(result, error);
 }
 
 /* Takes over fd, which may be the -1 of a failed call. */
@@ -319,6 +318,7 @@ static struct result *open_owned(int fd, const char *path, GError **error)
 	result->fd = fd;
 	result->path = g_strdup(path);
 	result->facts = g_array_new(FALSE, FALSE, sizeof(struct fact));
+	result->fact_places = g_hash_table_new(g_str_hash, g_str_equal);
 	result->chunks = g_array_new(FALSE, FALSE, sizeof(struct chunk_ref));
 	result->notes = notes_new();
 	result->sites = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free);
@@ -350,6 +350,7 @@ void result_close(struct result *result)
 	g_hash_table_unref(result->sites);
 	g_ptr_array_unref(result->notes);
 	g_array_unref(result->chunks);
+	g_hash_table_unref(result->fact_places);
 	g_array_unref(result->facts);
 	g_free(result->path);
 	close(result->fd);

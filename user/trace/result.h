@@ -25,12 +25,14 @@ typedef struct result {
 	char *path;
 	int fd;
 	u64 file_bytes;
+	u64 stored_bytes; /* of its sound chunks, less any holes in the file */
 	struct trace_header header;
 	u64 end_ns;
 	bool cut_short; /* and a note says so */
 	u64 complete_ns; /* in a cut result, CPUs may lack their events after this time */
 	u64 lost_records;
 	GArray *facts; /* of struct fact; interned */
+	GHashTable *fact_places; /* key -> its index in facts, plus one */
 	GPtrArray *notes;
 	GHashTable *sites; /* id -> struct site */
 	GHashTable *totals; /* id -> struct pwr_site_counts; empty unless they cover the result */

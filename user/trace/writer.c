@@ -2,8 +2,9 @@
 #include "trace/writer.h"
 
 #include <errno.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
+#define FASTEST_LEVEL 1
 #define MAX_VECTORS 256
 #define MAX_PENDING_BYTES (4U << 20)
 #define SITES_CHUNK_BYTES (256U << 10)
@@ -11,7 +12,7 @@
 struct writer {
 	int fd;
 	char *path;
-	bool compress;
+	struct libdeflate_compressor *deflater; /* NULL if it does not compress */
 	write_fn write;
 	void *write_context;
 	int error; /* the first errno */
@@ -86,7 +87,7 @@ struct writer *writer_new(int fd, const char *path, bool compress)
 
 	writer->fd = fd;
 	writer->path = g_strdup(path);
-	writer->compress = compress;
+	writer->deflater = compress ? libdeflate_alloc_compressor(FASTEST_LEVEL) : NULL;
 	writer->write = write_vectors;
 	writer->copies = g_ptr_array_new_with_free_func(g_free);
 	writer->sites = g_byte_array_new();
@@ -100,6 +101,7 @@ void writer_free(struct writer *writer)
 		return;
 	g_ptr_array_unref(writer->copies);
 	g_byte_array_unref(writer->sites);
+	libdeflate_free_compressor(writer->deflater);
 	g_free(writer->path);
 	g_free(writer);
 }
@@ -111,16 +113,17 @@ void writer_set_output(struct writer *writer, write_fn write, void *context)
 }
 
 /* NULL where deflating would not make it smaller. */
-static void *deflated(const void *data, size_t *size)
+static void *deflated(struct writer *writer, const void *data, size_t *size)
 {
-	uLongf room = *size - 1;
 	void *out = g_malloc(*size);
+	const size_t stored = libdeflate_zlib_compress(writer->deflater, data, *size, out,
+						       *size - 1);
 
-	if (compress2(out, &room, data, *size, Z_BEST_SPEED) != Z_OK) {
+	if (!stored) {
 		g_free(out);
 		return NULL;
 	}
-	*size = room;
+	*size = stored;
 	return out;
 }
 
@@ -138,7 +141,7 @@ static void add_chunk(struct writer *writer, struct chunk_header header, const v
 
 	header.sequence = writer->sequence++;
 	header.raw_bytes = size;
-	smaller = writer->compress ? deflated(data, &size) : NULL;
+	smaller = writer->deflater ? deflated(writer, data, &size) : NULL;
 	if (smaller) {
 		header.flags = CHUNK_DEFLATED;
 		data = keep(writer, smaller);

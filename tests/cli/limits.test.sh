@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Results past the limits of docs/file-format.md. `make bench BENCH=limits` times the refusals.
+
+test_an_oversized_result_is_refused_and_the_limit_named() {
+	invent-oversized >kinds
+	expect_match kinds '^record-bomb '
+	while read -r kind refusal; do
+		invent-oversized "$kind" "$kind.pwr"
+		expect_error "$kind.pwr.* $refusal" pwrread report "$kind.pwr" --format html -o page.html
+		[ ! -e page.html ] || fail "$kind left a page"
+		rm "$kind.pwr"
+	done <kinds
+}
+
+test_a_huge_hole_is_not_read() {
+	invent >whole.pwr
+	head -c -100 whole.pwr >cut.pwr
+	head -c 16 whole.pwr >empty.pwr
+	truncate -s 1T whole.pwr cut.pwr empty.pwr
+	expect_eq "$(metric whole.pwr wakeups)" 2080
+	run pwrread report cut.pwr
+	expect_stdout 'cut short'
+	expect_error 'before anything of use' pwrread report empty.pwr
+}
