@@ -8,7 +8,7 @@
 causes() {
 	sed 's/ENTER$/cpu_idle: state=1 cpu_id=1/; s/EXIT$/cpu_idle: state=4294967295 cpu_id=1/
 		s/RUN$/sched_switch: swapper\/1:0 [120] R ==> app:7 [120]/' |
-		pwrread import - -o out.pwr 2>notes
+		pwrread import - -o out.pwr
 	view out.pwr wakeups --group-by reason,object |
 		jq -r '[.rows[] | "\(.reason) \(.object) \(.count)"] | sort | join("; ")'
 }
@@ -77,7 +77,8 @@ test_import_knows_an_untraced_ipi_from_its_sender() {
 		sched_wakeup: app:7 [120] success=1 CPU:001|ipi reschedule
 		sched_wakeup: comm=app pid=7 prio=120 target_cpu=001|ipi reschedule
 	END
-	expect_match notes 'IPIs that are not traced themselves: 1;'
+	view out.pwr wakeups >view.json
+	expect_match view.json 'IPIs. Those shown are known from their senders'
 
 	sed -i 's/SENDER/sched_wakeup: comm=app pid=7 prio=120 target_cpu=001/' trace
 	expect_eq "$(sed s/d.h3/d..3/ trace | causes)" 'task app 1' "sent by a thread"

@@ -181,6 +181,9 @@ static void charge_vector(struct names *names, struct wakeup *wakeup, u32 id)
 	u32 vector = MIN(id, (u32)PWR_NR_VECTORS);
 	enum reason reason = vectors[vector].reason;
 
+	if (!(names->result->header.has & TRACE_HAS_VECTOR))
+		note(names->notes,
+		     "The trace has no events for the arrival of IPIs. Those shown are known from their senders, or from what ran in them.");
 	if (reason == REASON_TICK && !(names->result->header.has & TRACE_HAS_TIMER_EXPIRE))
 		reason = REASON_IRQ;
 	charge_kernel(names, wakeup, reason, vectors[vector].name,

@@ -286,11 +286,6 @@ static void write_notes(const struct translator *translator, u64 duration_ns)
 			translator->writer,
 			"Events more than %d places out of order: %llu; they are left out. Sort the lines by time to use them.",
 			REORDER_WINDOW, translator->too_late);
-	if (translator->inferred_ipis)
-		writer_note(
-			translator->writer,
-			"IPIs that are not traced themselves: %llu; they are known from their senders, or from what ran in them.",
-			translator->inferred_ipis);
 	if (translator->has & TRACE_HAS_SWITCH && translator->uncounted_ns > duration_ns / 20)
 		writer_note(
 			translator->writer,

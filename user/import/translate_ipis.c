@@ -14,8 +14,6 @@ static void infer(struct translator *translator, struct traced_cpu *cpu, enum pw
 {
 	emit(translator, cpu, EV_VECTOR_ENTER, vector, 0);
 	emit(translator, cpu, EV_VECTOR_EXIT, 0, 0);
-	translator->inferred_ipis++;
-	cpu->sleep.lacks_cause = false;
 }
 
 static bool was_sent(const struct unexplained_sleep *sleep)
@@ -43,7 +41,7 @@ void ipis_sent(struct translator *translator, const struct ftrace_record *record
 	if (record->type == FT_IPI_SENT) {
 		for (u64 targets = record->value; targets; targets &= targets - 1)
 			send(translator, __builtin_ctzll(targets), record, record->id);
-	} else if (record->flags & FT_HAS_TARGET && !translator->traces_ipis) {
+	} else if (record->flags & FT_HAS_TARGET) {
 		/* A thread that is queued on an idle CPU needs one to run. */
 		send(translator, record->value, record, PWR_VECTOR_RESCHEDULE);
 	}
@@ -61,11 +59,10 @@ static void conclude(struct translator *translator, struct traced_cpu *cpu, bool
 {
 	const struct unexplained_sleep *sleep = &cpu->sleep;
 	/* Where even the timer's interrupt is traced as a device's, an untraced one is an IPI. */
-	const bool ran_ipi = sleep->was_interrupted && translator->traces_timer_irq &&
-			     !translator->traces_ipis;
+	const bool ran_ipi = sleep->was_interrupted && translator->traces_timer_irq;
 
 	/* A handler that is traced may have been due first, unless the IPI is seen to run before. */
-	if (ran_ipi || (was_sent(sleep) && !handler_follows))
+	if (!translator->traces_ipis && (ran_ipi || (was_sent(sleep) && !handler_follows)))
 		infer(translator, cpu, was_sent(sleep) ? sleep->vector : PWR_VECTOR_OTHER_IPI);
 	cpu->sleep.lacks_cause = false;
 	cpu->sleep.sent_ns = 0;

@@ -92,7 +92,6 @@ struct translator {
 	bool traces_timer_irq;
 	bool hrtimer_cancels_are_real;
 	u64 too_late;
-	u64 inferred_ipis;
 	u64 uncounted_ns; /* that threads were seen to run before their CPU's first switch */
 	u32 nr_cpus;
 	struct traced_cpu *cpus[MAX_CPUS];
