@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "chain.h"
 
+#include <linux/compat.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
@@ -54,9 +55,15 @@ unsigned int pwr_chain_capture(struct pwr_chain *chain, const void *anchor, u64 
 		if (!address || state.regs || slot - base >= THREAD_SIZE || slot < last_slot)
 			break;
 		last_slot = slot;
-		/* The system call entry moves the stack at random, so its slot is not fixed. */
-		if (slot == entry_slot)
+		/*
+		 * The system call entry moves the stack at random, so its slot is not fixed. The
+		 * 32-bit entry does that one call deeper.
+		 */
+		if (slot == entry_slot) {
+			if (in_ia32_syscall() && count && count == chain->length)
+				chain->length--;
 			break;
+		}
 		if (count < PWR_CHAIN_FRAMES) {
 			chain->offsets[count] = slot - base;
 			chain->addresses[count] = address;
@@ -157,5 +164,6 @@ bool pwr_chain_matches(const struct pwr_chain *chain, const void *anchor)
 bool pwr_chain_equal(const struct pwr_chain *a, const struct pwr_chain *b)
 {
 	return a->length == b->length &&
+	       !memcmp(a->offsets, b->offsets, a->length * sizeof(a->offsets[0])) &&
 	       !memcmp(a->addresses, b->addresses, a->length * sizeof(a->addresses[0]));
 }

@@ -24,6 +24,7 @@ struct pwr_chain {
 unsigned int pwr_chain_capture(struct pwr_chain *chain, const void *anchor, u64 *frames,
 			       unsigned int max);
 bool pwr_chain_matches(const struct pwr_chain *chain, const void *anchor);
+/* In layout too: a frame that realigns the stack gives one chain several, and each needs a site. */
 bool pwr_chain_equal(const struct pwr_chain *a, const struct pwr_chain *b);
 
 #endif

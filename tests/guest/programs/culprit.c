@@ -126,6 +126,23 @@ static NAMED void itimer_arm(void)
 	print_count(__func__, consume_expiries(fd));
 }
 
+/* Sets and cancels a timer of each kind, COUNT times, without waiting. */
+static NAMED void rearm_arm(void)
+{
+	const struct itimerspec specs[] = { { .it_value = period }, {} };
+	const struct itimerval values[] = { { .it_value = period_timeval }, {} };
+	int fd = timerfd_create(CLOCK_MONOTONIC, 0);
+	timer_t timer;
+
+	CHECK(!timer_create(CLOCK_MONOTONIC, NULL, &timer));
+	for (long i = 0; i < 2 * count; i++) {
+		CHECK(!timerfd_settime(fd, 0, &specs[i % 2], NULL));
+		CHECK(!timer_settime(timer, 0, &specs[i % 2], NULL));
+		CHECK(!setitimer(ITIMER_REAL, &values[i % 2], NULL));
+	}
+	print_count(__func__, 0);
+}
+
 /* Two call sites that reach the same libc function with the same stack pointer. */
 static NAMED int left_arm(void)
 {
@@ -225,6 +242,7 @@ static const struct {
 	{ "epoll", epoll_arm },		{ "futex", futex_arm },	  { "timerfd", timerfd_arm },
 	{ "posix", posix_arm },		{ "itimer", itimer_arm }, { "two-sites", two_sites },
 	{ "pipe", pipe_arm },		{ "spin", spin },	  { "forks", forks_arm },
+	{ "rearm", rearm_arm },
 };
 
 int main(int argc, char **argv)
