@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Time stamps. The kernel's clock costs more than all the rest of a record, so with a stable TSC
- * a CPU reads it only now and then, and counts cycles from there. NTP slews the clock by at most
- * 500 ppm, so over one such stretch the two drift apart by less than a microsecond.
+ * a CPU reads it once a millisecond, and counts cycles from there. The two drift apart by less than
+ * a microsecond, or up to 100 while a time daemon slews the clock at its fastest, by 10%.
  */
 #ifndef PWR_CLOCK_H
 #define PWR_CLOCK_H

@@ -49,6 +49,12 @@ void pwr_lose_in_nmi(void *data)
 	pwr_this_cpu(data)->lanes[PWR_LANE_NMI].status->lost++;
 }
 
+/* On PREEMPT_RT, a CPU that is going offline has parked the thread that would finish the work. */
+static bool may_wake_reader(const struct pwr_cpu *cpu)
+{
+	return !READ_ONCE(cpu->capture->powering_down) && cpu_active(raw_smp_processor_id());
+}
+
 bool pwr_make_room(struct pwr_cpu *cpu, struct pwr_lane *lane, u64 now, unsigned int words)
 {
 	struct pwr_block_state state = { .idle_state = cpu->status->idle_state };
@@ -59,7 +65,7 @@ bool pwr_make_room(struct pwr_cpu *cpu, struct pwr_lane *lane, u64 now, unsigned
 	if (room == PWR_ROOM_NEW_BLOCK) {
 		if (lane == pwr_main_lane(cpu))
 			memset(&cpu->named, 0, sizeof(cpu->named));
-		if (!READ_ONCE(cpu->capture->powering_down) && pwr_lane_wake_due(lane))
+		if (may_wake_reader(cpu) && pwr_lane_wake_due(lane))
 			irq_work_queue(&cpu->wake_work);
 	}
 	return room != PWR_ROOM_NONE;

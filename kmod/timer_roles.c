@@ -117,14 +117,17 @@ static u8 classify_cancel(struct pwr_cpu *cpu, struct pwr_chain *chain, bool of_
 	return PWR_CANCEL_REAL;
 }
 
-static noinline u8 learn_cancel_path(struct pwr_cpu *cpu, const void *anchor, bool of_work)
+/*
+ * at is the number of paths that were searched. Ticks coincide, so many CPUs miss the same path at
+ * once: only the first may add it, or they would fill the table with copies.
+ */
+static noinline u8 learn_cancel_path(struct pwr_cpu *cpu, const void *anchor, bool of_work, int at)
 {
 	struct pwr_timer_roles *roles = cpu->timer_roles;
 	struct pwr_cancel_path *path;
 	struct pwr_chain chain;
 	u64 frames[8];
 	u8 reason;
-	int at;
 
 	if (!cpu->symbol_scratch || !pwr_may_miss(cpu) ||
 	    !pwr_chain_capture(&chain, anchor, frames, ARRAY_SIZE(frames)))
@@ -132,7 +135,6 @@ static noinline u8 learn_cancel_path(struct pwr_cpu *cpu, const void *anchor, bo
 	reason = classify_cancel(cpu, &chain, of_work);
 
 	/* Under a return trampoline the chain would never match again. */
-	at = atomic_read(&roles->nr_cancel_paths);
 	if (at == PWR_CANCEL_PATHS || !pwr_chain_matches(&chain, anchor) ||
 	    !atomic_try_cmpxchg(&roles->nr_cancel_paths, &at, at + 1))
 		return reason;
@@ -148,15 +150,14 @@ static noinline u8 learn_cancel_path(struct pwr_cpu *cpu, const void *anchor, bo
 enum pwr_cancel_reason pwr_cancel_reason(struct pwr_cpu *cpu, const void *anchor, bool of_work)
 {
 	struct pwr_timer_roles *roles = cpu->timer_roles;
-	int count = atomic_read(&roles->nr_cancel_paths);
+	int count = atomic_read(&roles->nr_cancel_paths), i;
 
-	for (int i = 0; i < count; i++) {
+	/* [PATH] Pairs with the release in learn_cancel_path(). */
+	for (i = 0; i < count && smp_load_acquire(&roles->cancel_paths[i].ready); i++) {
 		struct pwr_cancel_path *path = &roles->cancel_paths[i];
 
-		/* [PATH] Pairs with the release in learn_cancel_path(). */
-		if (smp_load_acquire(&path->ready) && path->of_work == of_work &&
-		    pwr_chain_matches(&path->chain, anchor))
+		if (path->of_work == of_work && pwr_chain_matches(&path->chain, anchor))
 			return path->reason;
 	}
-	return learn_cancel_path(cpu, anchor, of_work);
+	return learn_cancel_path(cpu, anchor, of_work, i);
 }

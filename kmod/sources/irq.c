@@ -25,8 +25,8 @@ static noinline void name_irq(struct pwr_lane *lane, u64 now, int irq,
 	pwr_lane_commit(lane, now, PWR_REC_IRQ_NAME, NAME_WORDS, NAME_WORDS);
 }
 
-PWR_PROBE(on_irq_entry, pwr_is_masked(), NAME_WORDS + 1,
-	  TP_PROTO(int irq, struct irqaction *action), TP_ARGS(irq, action))
+PWR_PROBE(enter_irq, pwr_is_masked(), NAME_WORDS + 1, TP_PROTO(int irq, struct irqaction *action),
+	  TP_ARGS(irq, action))
 {
 	const void **named = &cpu->named.irq_actions[(unsigned int)irq % PWR_NAMED_IRQS];
 	/* A freed action's address soon serves another driver, so the name's is mixed in. */
@@ -40,10 +40,22 @@ PWR_PROBE(on_irq_entry, pwr_is_masked(), NAME_WORDS + 1,
 	pwr_put(cpu, now, fits, PWR_REC_IRQ_ENTER, irq & PWR_ID_MASK);
 }
 
-PWR_PROBE(on_irq_exit, pwr_is_masked(), 1, TP_PROTO(int irq, struct irqaction *action, int ret),
-	  TP_ARGS(irq, action, ret))
+PWR_PROBE(leave_irq, pwr_is_masked(), 1, TP_PROTO(bool handled), TP_ARGS(handled))
 {
-	pwr_put(cpu, now, fits, PWR_REC_IRQ_EXIT, ret != IRQ_NONE);
+	pwr_put(cpu, now, fits, PWR_REC_IRQ_EXIT, handled);
+}
+
+/* arm64 traces its pseudo-NMIs as interrupts. As on x86, an NMI is no event, so none is lost. */
+static void on_irq_entry(void *data, int irq, struct irqaction *action)
+{
+	if (!in_nmi())
+		enter_irq(data, irq, action);
+}
+
+static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
+{
+	if (!in_nmi())
+		leave_irq(data, ret != IRQ_NONE);
 }
 
 static void on_softirq_entry(void *data, unsigned int number)
@@ -56,7 +68,9 @@ static void on_softirq_exit(void *data, unsigned int number)
 	pwr_record(data, PWR_REC_SOFTIRQ_EXIT, number);
 }
 
-PWR_PROBE(enter_vector, true, 1, TP_PROTO(enum pwr_vector vector), TP_ARGS(vector))
+/* arm64 may trace the IPI that stops a CPU in an NMI. */
+PWR_PROBE(enter_vector, IS_ENABLED(CONFIG_X86_64) || pwr_is_masked(), 1,
+	  TP_PROTO(enum pwr_vector vector), TP_ARGS(vector))
 {
 	cpu->has_first_deadline = false;
 	pwr_put(cpu, now, fits, PWR_REC_VECTOR_ENTER, vector);

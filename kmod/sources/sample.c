@@ -77,9 +77,16 @@ static unsigned int walk_kernel(struct pt_regs *regs, u64 *frames)
 	return 1;
 }
 
+/* Not copy_from_user_nofault(): in early Linux 6.1, its hardening takes vmalloc's lock. */
 static __always_inline bool read_user(void *to, unsigned long from, size_t size)
 {
-	return !copy_from_user_nofault(to, (const void __user *)from, size);
+	const void __user *source = (const void __user *)from;
+	bool copied;
+
+	pagefault_disable();
+	copied = access_ok(source, size) && !raw_copy_from_user(to, source, size);
+	pagefault_enable();
+	return copied;
 }
 
 #define is_64_bit(regs) (!compat_user_mode(regs))
