@@ -9,8 +9,8 @@ CI_KERNELS := x86-6.1 x86-6.12 arm64-6.1
 guest-test: user ## guest tests; CASES='name ...', KERNELS='x86-6.1 ...'
 	@tests/guest/run.sh '$(or $(KERNELS),$(CI_KERNELS))' $(CASES)
 
-test-all-kernels: deps ## guest tests on the newest kernel too
-	@$(MAKE) $(PARALLEL) guest-test KERNELS='$(CI_KERNELS) x86-7.3'
+test-all-kernels: deps ## guest tests on the oldest and the newest kernel too
+	@$(MAKE) $(PARALLEL) guest-test KERNELS='$(CI_KERNELS) x86-6.1-oldest x86-7.3'
 
 demo: ## boot a guest, start a timer storm there and print the summary
 	@scripts/deps.sh build guest

@@ -5,7 +5,7 @@
 # Boots an emulated guest and runs the scripts there in turn. Fails if one does, or if the kernel
 # complains. docs/testing.md says what a script finds there.
 #
-#   --kernel NAME    x86-6.1 (default), x86-6.12, x86-6.12-rt, x86-6.12-debug, x86-7.3 or arm64-6.1
+#   --kernel NAME    x86-6.1 (default), or another that kernels.sh lists
 #   --cpus N         QEMU's -smp (default 2; 1 with --icount)
 #   --virtual-time   the clock follows the instruction count, and idle time is skipped
 #   --icount         the same, at one instruction a nanosecond

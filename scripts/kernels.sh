@@ -4,8 +4,8 @@
 # Usage: kernels.sh [KERNEL...]
 # Unpacks Debian's kernels for the guests into the cache, unless they are there, and prints their
 # folders. Each holds vmlinuz, build (the headers) and initramfs/ (the drivers a guest needs).
-# Kernels: x86-6.1 x86-6.12 arm64-6.1 x86-7.3 (the default is these four), x86-6.12-rt, and
-# x86-6.12-debug, which is built from Debian's source.
+# Kernels: x86-6.1 x86-6.12 arm64-6.1 x86-7.3 (the default is these four), x86-6.12-rt,
+# x86-6.1-oldest and x86-6.12-debug, which is built from Debian's source.
 set -euo pipefail
 shopt -s inherit_errexit
 # shellcheck source=scripts/lib.sh
@@ -16,6 +16,7 @@ shopt -s inherit_errexit
 # Name: suite, architecture, and what follows linux-image- in the meta-package's name.
 declare -A KERNELS=(
 	[x86-6.1]='bookworm amd64 amd64'
+	[x86-6.1-oldest]='bookworm amd64 oldest'
 	[x86-6.12]='bookworm amd64 6.12-amd64'
 	[x86-6.12-rt]='bookworm amd64 6.12-rt-amd64'
 	[x86-7.3]='trixie-backports amd64 amd64'
@@ -51,12 +52,22 @@ unpack_toolchain() {
 	ln -s mawk "$1/usr/bin/awk"
 }
 
+# headers_package FLAVOUR. The archive's oldest kernel lacks what stable updates have taken since.
+headers_package() {
+	if [ "$1" = oldest ]; then
+		private_apt "$archive" cache pkgnames linux-headers-6.1.0- |
+			grep -Ex 'linux-headers-6\.1\.0-[0-9]+-amd64' | sort -V | sed -n 1p
+	else
+		dependencies "linux-headers-$1" '^linux-headers-'
+	fi
+}
+
 # fetch SUITE ARCH FLAVOUR DIR
 fetch() {
 	local suite=$1 arch=$2 dir=$4 root=$4/root headers release common kbuild image
 
 	use_archive "$suite" "$arch"
-	headers=$(dependencies "linux-headers-$3" '^linux-headers-')
+	headers=$(headers_package "$3")
 	release=${headers#linux-headers-}
 	common=$(dependencies "$headers" '^linux-headers-.*-common')
 	kbuild=$(dependencies "$headers" '^linux-kbuild-')
