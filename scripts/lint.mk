@@ -7,7 +7,8 @@ TREE := $(shell find $(wildcard .ci include kmod scripts tests user) -type f)
 C_FILES := $(filter-out %.mod.c,$(filter %.c %.h,$(TREE)))
 # What Kbuild generates in kmod/ is not ours to check.
 C_FILES := $(filter-out $(addprefix %/,$(notdir $(filter %.h,$(file <.gitignore)))),$(C_FILES))
-KERNEL_C_FILES := $(filter kmod/% tests/guest/modules/% tests/safety/modules/%,$(C_FILES))
+KERNEL_C_FILES := $(filter kmod/% tests/guest/modules/% tests/safety/modules/% tests/bench/modules/%,\
+	$(C_FILES))
 USER_C_FILES := $(filter-out $(KERNEL_C_FILES),$(C_FILES))
 SHELL_FILES := $(filter %.sh .ci/run tests/guest/init,$(TREE))
 

@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Prints the table of capture.bench.sh. Fails on loss, or when the sleep workload misses a target.
+# Prints the table of capture.bench.sh. Fails on loss, or when a target is missed.
 
 function target(what, value, limit, unit) {
-	printf "%s: %.2f%s, at most %s%s: %s\n", what, value, unit, limit, unit,
+	printf "%s: %.2f%s, at most %.4g%s: %s\n", what, value, unit, limit, unit,
 		value <= limit ? "met" : "MISSED"
 	failed += value > limit
+}
+
+function compare(workload, ours, theirs, limit) {
+	if ((workload, ours) in size && (workload, theirs) in size)
+		target(workload ": added by " ours ", against " theirs,
+		       100 * added[workload, ours] / added[workload, theirs], limit, "%")
 }
 
 BEGIN {
@@ -15,36 +21,44 @@ BEGIN {
 }
 
 {
-	tracer = $2; per_cycle = $3 / cycles; finish = $4; bytes = $5; records = $6; lost = $7
+	tracer = $2; cycles = $3; per_cycle = $4 / cycles; finish = $5; bytes = $6; records = $7
+	lost = $8
 	if (tracer == "untraced") {
 		base = per_cycle
 		base_finish = finish
+		workloads[++nr_workloads] = $1
 	}
 	added[$1, tracer] = per_cycle - base
-	recorded = NF > 4
+	recorded = NF > 5
 	if (recorded && (lost != "0" || records < cycles)) {
 		printf "%s under %s is void: %s records, %s lost\n", $1, tracer, records, lost
 		failed++
 		next
 	}
+	if (recorded && tracer != "pwrread" && (!($1 in cheapest) || per_cycle - base < added[$1, cheapest[$1]]))
+		cheapest[$1] = tracer
+	if (tracer == "idle")
+		idle_percent[$1] = 100 * (per_cycle - base) / base
 	size[$1, tracer] = recorded ? bytes / records : 0
 	# The peers read the host's files as they finish, so their counts would include waiting.
 	printf row, $1, tracer, sprintf("%.0f", per_cycle), sprintf("%.0f", per_cycle - base),
 		recorded ? records : "-", recorded ? lost : "-",
-		recorded ? sprintf("%.2f", bytes / records) : "-",
+		recorded && tracer != "bpftrace" ? sprintf("%.2f", bytes / records) : "-",
 		tracer ~ /^pwrread/ ? sprintf("%.0f", (finish - base_finish) / records) : "-"
 }
 
 END {
 	print ""
-	if (("sleep", "pwrread") in size) {
-		if (("sleep", "trace-cmd") in size)
-			target("Added to a sleep cycle, against trace-cmd without stacks",
-			       100 * added["sleep", "pwrread"] / added["sleep", "trace-cmd"], 50, "%")
-		if (("sleep", "watch") in size)
-			target("Added by watch, against record",
-			       100 * added["sleep", "watch"] / added["sleep", "pwrread"], 100, "%")
-		target("Bytes a record, when finished", size["sleep", "pwrread"], 6, "")
+	compare("sleep", "pwrread", "trace-cmd", 100 / 3)
+	compare("sleep", "pwrread", "trace-cmd-stacks", 100 / 7)
+	compare("sleep", "watch", "pwrread", 100)
+	if (("sleep", "pwrread") in size)
+		target("sleep: bytes a record, when finished", size["sleep", "pwrread"], 6, "")
+	for (i = 1; i <= nr_workloads; i++) {
+		compare(workloads[i], "pwrread", cheapest[workloads[i]], 100)
+		# Two untraced runs differ by up to this: the tick falls elsewhere, and memory lies otherwise.
+		if (workloads[i] in idle_percent)
+			target(workloads[i] ": added by the idle module", idle_percent[workloads[i]], 0.5, "%")
 	}
 	exit failed > 0
 }

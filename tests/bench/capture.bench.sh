@@ -8,12 +8,12 @@ shopt -s inherit_errexit
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
-CYCLES=50000
-WORKLOADS=${WORKLOADS:-sleep timerfd pipe}
-TRACERS=${TRACERS:-idle pwrread watch trace-cmd trace-cmd-stacks perf perf-stacks}
+WORKLOADS=${WORKLOADS:-sleep timerfd ktimer churn pipe}
 
 # The peers record four tracepoints, far less than pwrread does, into buffers that lose nothing.
-EVENTS='-e timer:hrtimer_expire_entry -e power:cpu_idle -e sched:sched_switch -e timer:hrtimer_start'
+# For `churn`, the guest puts hrtimer_cancel in $more.
+# shellcheck disable=SC2016
+EVENTS='$more -e timer:hrtimer_expire_entry -e power:cpu_idle -e sched:sched_switch -e timer:hrtimer_start'
 
 # What goes before the workload's command line. The result is named `result`.
 declare -A COMMAND=(
@@ -25,7 +25,20 @@ declare -A COMMAND=(
 	[trace-cmd-stacks]="trace-cmd record -o result -b 32768 $EVENTS -R stacktrace"
 	[perf]="perf record -o result -a -m 16M $EVENTS --"
 	[perf-stacks]="perf record -o result -a -m 16M $EVENTS/call-graph=fp/ --"
+	[bpftrace]='counted_by_stack'
 )
+
+cycles_of() {
+	if [ "$1" = sleep ]; then echo 50000; else echo 20000; fi
+}
+
+# Stacks only make a peer dearer, so beyond `sleep` the cheapest form of each is enough.
+tracers_of() {
+	local more=
+
+	[ "$1" != sleep ] || more='watch trace-cmd-stacks perf-stacks'
+	echo "untraced ${TRACERS:-idle pwrread trace-cmd perf bpftrace $more}"
+}
 
 # guest_script WORKLOAD TRACER: pauses the guest five times. The short first run brings the tracer
 # into the page cache; then come the start, the end, and the tracer's exit.
@@ -40,11 +53,20 @@ guest_script() {
 			wait $!
 			rm -r log results
 		}
+		# One tracepoint: who arms the timer or, where there is none, who wakes the task.
+		counted_by_stack() {
+			event=timer:hrtimer_start
+			[ "$2" != pipe ] || event=sched:sched_waking
+			bpftrace -o result -c "/bin/$*" -e "tracepoint:$event { @[kstack] = count(); }"
+		}
+		load culprit
 	END
 	cat <<-END
+		more=
+		[ $1 != churn ] || more='-e timer:hrtimer_cancel'
 		${COMMAND[$2]} workload $1 1000
 		rm -f result
-		${COMMAND[$2]#load pwrtrace;} workload $1 $CYCLES
+		${COMMAND[$2]#load pwrtrace;} workload $1 $(cycles_of "$1")
 		workload
 		[ ! -e result ] || mv result /out
 	END
@@ -84,6 +106,9 @@ inspect() {
 			awk '$1 ~ /^LOST/ { lost += $3 } $1 == "SAMPLE" && !n { n = $3 }
 			     END { print n + 0, lost + 0 }'
 		;;
+	bpftrace)
+		awk '/\]: [0-9]+$/ { n += $NF } /^Lost / { lost += $2 } END { print n + 0, lost + 0 }' "$2"
+		;;
 	esac
 }
 
@@ -93,14 +118,14 @@ run_guest() {
 	"$ROOT/scripts/guest-root.sh" x86-6.1 "$scratch/root"
 	gcc -O2 -Wall -Wextra -Werror -o "$scratch/root/bin/workload" "$ROOT/tests/bench/workload.c"
 	for workload in $WORKLOADS; do
-		for tracer in untraced $TRACERS; do
+		for tracer in $(tracers_of "$workload"); do
 			[[ -v COMMAND[$tracer] ]] || die "no tracer '$tracer'; there are ${!COMMAND[*]}"
 			scripts+=("$scratch/$workload.$tracer.sh")
 			guest_script "$workload" "$tracer" >"${scripts[-1]}"
 		done
 	done
 
-	say "Counting instructions in ${#scripts[@]} runs of $CYCLES cycles"
+	say "Counting instructions in ${#scripts[@]} runs"
 	mkfifo "$scratch"/qmp.{in,out}
 	count_instructions >"$scratch/counts" &
 	counter=$!
@@ -114,15 +139,17 @@ run_guest() {
 	[ "$(wc -l <"$scratch/counts")" -eq $((5 * ${#scripts[@]})) ] || die "missed a pause"
 }
 
-# Prints a line for each run: workload, tracer, instructions, those to finish, bytes, records, lost.
+# Prints a line for each run: workload, tracer, cycles, instructions, those to finish, bytes,
+# records, lost.
 measurements() {
 	local workload tracer start end finished file
 
 	for workload in $WORKLOADS; do
-		for tracer in untraced $TRACERS; do
+		for tracer in $(tracers_of "$workload"); do
 			read -r _ _ start end finished <&4
 			file=$scratch/run/share/$workload.$tracer/out/result
-			printf '%s ' "$workload" "$tracer" $((end - start)) $((finished - end))
+			printf '%s ' "$workload" "$tracer" "$(cycles_of "$workload")" $((end - start)) \
+				$((finished - end))
 			[[ $tracer =~ ^(untraced|idle|watch)$ ]] ||
 				printf '%s ' "$(stat -c %s "$file")" "$(inspect "$tracer" "$file")"
 			echo
@@ -130,8 +157,7 @@ measurements() {
 	done 4< <(paste - - - - - <"$scratch/counts")
 }
 
-TRACERS=${TRACERS//untraced/}
 make_scratch
 run_guest
 measurements >"$scratch/measurements"
-awk -v cycles="$CYCLES" -f "$ROOT/tests/bench/capture.awk" "$scratch/measurements"
+awk -f "$ROOT/tests/bench/capture.awk" "$scratch/measurements"

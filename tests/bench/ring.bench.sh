@@ -10,3 +10,10 @@ make_scratch
 gcc -O2 -Wall -Werror -fno-strict-aliasing -pthread -I"$ROOT" -I"$ROOT/include" \
 	-o "$scratch/ring" "$ROOT/tests/bench/ring.c"
 "$scratch/ring"
+
+records=1000000
+valgrind -q --tool=callgrind --toggle-collect=write_records --callgrind-out-file="$scratch/counts" \
+	"$scratch/ring" $records
+awk -v records=$records '$1 == "totals:" {
+	printf "%-32s %6.1f instructions a record, with the loop\n", "ring alone", $2 / records }' \
+	"$scratch/counts" | grep .

@@ -21,7 +21,7 @@
 struct workload {
 	const char *name;
 	void (*prepare)(void);
-	void (*cycle)(void);
+	void (*cycle)(void); /* NULL if the kernel goes round by itself, each millisecond */
 };
 
 static const struct timespec period = { .tv_nsec = 100000 };
@@ -57,6 +57,39 @@ static void cycle_timerfd(void)
 		err(1, "timerfd");
 }
 
+static void prepare_churn(void)
+{
+	timer_fd = timerfd_create(CLOCK_MONOTONIC, 0);
+}
+
+static void cycle_churn(void)
+{
+	const struct itimerspec armed = { .it_value.tv_sec = 10 }, cancelled = {};
+
+	if (timerfd_settime(timer_fd, 0, &armed, NULL) ||
+	    timerfd_settime(timer_fd, 0, &cancelled, NULL))
+		err(1, "timerfd");
+}
+
+static void tell_culprit(const char *command)
+{
+	int fd = open("/proc/culprit", O_WRONLY);
+
+	if (write(fd, command, strlen(command)) < 0 || close(fd))
+		err(1, "/proc/culprit");
+}
+
+static void stop_kernel_timer(void)
+{
+	tell_culprit("stop");
+}
+
+static void prepare_kernel_timer(void)
+{
+	tell_culprit("periodic 1000 0");
+	atexit(stop_kernel_timer);
+}
+
 static void prepare_pipe(void)
 {
 	pid_t child;
@@ -84,8 +117,8 @@ static void cycle_pipe(void)
 }
 
 static const struct workload workloads[] = {
-	{ "sleep", prepare_sleep, cycle_sleep },
-	{ "timerfd", prepare_timerfd, cycle_timerfd },
+	{ "sleep", prepare_sleep, cycle_sleep },  { "timerfd", prepare_timerfd, cycle_timerfd },
+	{ "ktimer", prepare_kernel_timer, NULL }, { "churn", prepare_churn, cycle_churn },
 	{ "pipe", prepare_pipe, cycle_pipe },
 };
 
@@ -94,6 +127,14 @@ static void pause_guest(int ports)
 {
 	if (pwrite(ports, "\1", 1, PVPANIC_PORT) != 1)
 		err(1, "/dev/port");
+}
+
+static void run(const struct workload *workload, long cycles)
+{
+	if (!workload->cycle)
+		usleep(cycles * 1000);
+	while (workload->cycle && cycles-- > 0)
+		workload->cycle();
 }
 
 int main(int argc, char **argv)
@@ -111,8 +152,7 @@ int main(int argc, char **argv)
 			continue;
 		workloads[i].prepare();
 		pause_guest(ports);
-		while (cycles-- > 0)
-			workloads[i].cycle();
+		run(&workloads[i], cycles);
 		pause_guest(ports);
 		return 0;
 	}
