@@ -1,57 +1,116 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Times `pwrread import` against `trace-cmd report` on this machine, on a guest's real trace.
-# TRACE_DAT names another trace.dat. The long text is the same events ten times in a row.
+# Times `pwrread import` against `trace-cmd report` on this machine, on a guest's real trace, and
+# then its refusals of oversized input. Fails if a figure misses its bound. TRACE_DAT names another
+# trace.dat. The long text is the same events ten times in a row.
 set -euo pipefail
+shopt -s inherit_errexit
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
+# shellcheck source=tests/cli/oversized.sh
+. "$ROOT/tests/cli/oversized.sh"
 
 RUNS=5
+LEAST_SPEED=5
+MOST_GROWTH_PERCENT=10
+OVERSIZED_BYTES=300000000
+REFUSAL_SECONDS=2
+REFUSAL_MIB=256
 
-make_scratch
-if [ -z "${TRACE_DAT:-}" ]; then
-	cat >"$scratch/record.sh" <<-'END'
-		trace-cmd start -b 65536 -e power:cpu_idle -e sched -e irq -e irq_vectors -e timer
-		culprit nanosleep 100 20000
-		trace-cmd stop
+# In real time: a virtual clock races ahead whenever the guest waits for one of the host's files.
+record_trace() {
+	cat >record.sh <<-'END'
+		trace-cmd start -b 32768 -e power:cpu_idle -e sched -e irq -e irq_vectors -e timer
+		culprit nanosleep 500 20000
+		echo 0 >/sys/kernel/tracing/tracing_on
 		trace-cmd extract -o /out/trace.dat
 	END
-	"$ROOT/scripts/guest.sh" --icount --host-root --timeout 600 --out "$scratch" \
-		"$scratch/record.sh" >/dev/null
-	TRACE_DAT=$scratch/trace.dat
-fi
-trace-cmd report "$TRACE_DAT" >"$scratch/short.txt"
-for round in {0..9}; do
-	sed "s/\] *\([0-9]*\.[0-9]*:\)/] 1${round}00000000\1/; s/\] \(1.\)0*\([0-9]\{7\}\.\)/] \1\2/" \
-		"$scratch/short.txt"
-done >"$scratch/long.txt"
+	say 'Recording a trace in a guest'
+	"$ROOT/scripts/guest.sh" --bare --cpus 1 --host-root --timeout 600 --out . record.sh \
+		>guest.log 2>&1 || die "the guest failed: $(tail -n 40 guest.log)"
+}
 
-# measure NAME COMMAND...: prints the least CPU time of some runs, and the most memory.
+# measure COMMAND...: prints its status, CPU seconds and peak MiB, and leaves its errors in stderr.
 measure() {
-	rm -f "$scratch/time"
-	for _ in $(seq "$RUNS"); do
-		/usr/bin/time -a -o "$scratch/time" -f '%U %S %M' "${@:2}" >/dev/null 2>&1
-	done
-	awk -v name="$1" '{ s = $1 + $2; if (NR == 1 || s < least) least = s; if ($3 > kb) kb = $3 }
-		END { print name, least, kb / 1024 }' "$scratch/time"
+	local TIMEFORMAT='%3U %3S' status=0
+
+	{ time /usr/bin/time -o memory -f %M "$@" >/dev/null 2>stderr || status=$?; } 2>seconds
+	awk -v status=$status -v kib="$(tail -n 1 memory)" \
+		'{ print status, $1 + $2, kib / 1024 }' seconds
 }
 
-events() {
-	"$BUILD/pwrread" report "$scratch/out.pwr" --format json |
-		jq -e '.rows[] | select(.metric == "records").value'
+# row NAME COMMAND...: the least CPU time of some runs, the most memory, and the events imported.
+row() {
+	for _ in $(seq $RUNS); do
+		measure "${@:2}"
+	done | awk -v name="$1" '
+		$1 { failed = 1 }
+		NR == 1 || $2 < least { least = $2 }
+		$3 > most { most = $3 }
+		END { printf "%s %f %f ", name, least, most; exit failed }' ||
+		die "$1 failed: $(cat stderr)"
+	pwrread report out.pwr --format json | jq -e '.rows[] | select(.metric == "records").value'
 }
 
-import=("$BUILD/pwrread" import -o "$scratch/out.pwr")
-{
-	echo "$(measure import-trace.dat "${import[@]}" "$TRACE_DAT") $(events)"
-	echo "$(measure trace-cmd-report trace-cmd report "$TRACE_DAT") $(events)"
-	echo "$(measure import-text "${import[@]}" "$scratch/short.txt") $(events)"
-	echo "$(measure import-text-x10 "${import[@]}" "$scratch/long.txt") $(events)"
-} | awk '{ name[NR] = $1; s[NR] = $2; mb[NR] = $3; n[NR] = $4 }
-	END {
-		printf "%-18s %10s %8s %12s %8s %8s\n", "", "events", "CPU s", "events/s", "speed", "peak MB"
-		for (i = 1; i <= NR; i++)
-			printf "%-18s %10d %8.2f %12.0f %7.1fx %8.1f\n", name[i], n[i], s[i],
-				n[i] / s[i], n[i] / s[i] / (n[2] / s[2]), mb[i]
-	}'
+measure_speeds() {
+	trace-cmd report "$TRACE_DAT" >short.txt
+	for round in {0..9}; do
+		sed "s/\] *\([0-9]*\.[0-9]*:\)/] 1${round}00000000\1/
+			s/\] \(1.\)0*\([0-9]\{7\}\.\)/] \1\2/" short.txt
+	done >long.txt
+	row import-trace.dat pwrread import -o out.pwr "$TRACE_DAT"
+	row trace-cmd-report trace-cmd report "$TRACE_DAT"
+	row import-text pwrread import -o out.pwr short.txt
+	row import-text-x10 pwrread import -o out.pwr long.txt
+	rm short.txt long.txt
+}
+
+judge_speeds() {
+	awk -v least=$LEAST_SPEED -v growth=$MOST_GROWTH_PERCENT '
+		function miss(what) { print "FAILED: " what; failed = 1 }
+		function speed(i) { return n[i] / s[i] / (n[2] / s[2]) }
+		{ name[NR] = $1; s[NR] = $2; mib[NR] = $3; n[NR] = $4 }
+		END {
+			printf "%-18s %10s %8s %12s %8s %9s\n", "", "events", "CPU s", "events/s", "speed", "peak MiB"
+			for (i = 1; i <= NR; i++)
+				printf "%-18s %10d %8.3f %12.0f %7.1fx %9.1f\n", name[i], n[i], s[i],
+					n[i] / s[i], speed(i), mib[i]
+			if (n[3] != n[1] || n[4] != 10 * n[1])
+				miss("the imports did not read the same events")
+			if (speed(3) < least || speed(4) < least)
+				miss("text import is under " least " times as fast as trace-cmd report")
+			if (mib[4] > mib[3] * (1 + growth / 100))
+				miss("memory grew by over " growth "% with ten times the text")
+			exit failed
+		}'
+}
+
+# refusal NAME MESSAGE COMMAND...
+refusal() {
+	local status seconds mib verdict=''
+
+	read -r status seconds mib < <(measure "${@:3}")
+	if [ "$status" -ne 2 ] || ! grep -q "$2" stderr; then
+		verdict="FAILED: not refused with '$2'"
+	elif awk "BEGIN { exit $seconds <= $REFUSAL_SECONDS && $mib <= $REFUSAL_MIB }"; then
+		verdict="FAILED: over $REFUSAL_SECONDS s or $REFUSAL_MIB MiB"
+	fi
+	printf '%-18s %8.3f %9.1f %s\n' "$1" "$seconds" "$mib" "$verdict"
+	[ -z "$verdict" ] || failed=1
+}
+
+export PATH=$BUILD:$PATH LC_ALL=C
+[ -z "${TRACE_DAT:-}" ] || TRACE_DAT=$(realpath "$TRACE_DAT")
+failed=0
+make_scratch
+cd "$scratch"
+if [ -z "${TRACE_DAT:-}" ]; then
+	record_trace
+	TRACE_DAT=trace.dat
+fi
+measure_speeds >speeds
+judge_speeds <speeds || failed=1
+printf '\n%-18s %8s %9s\n' refused 'CPU s' 'peak MiB'
+each_oversized $OVERSIZED_BYTES refusal
+[ $failed -eq 0 ]
