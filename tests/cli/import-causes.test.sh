@@ -113,6 +113,18 @@ test_import_knows_an_untraced_ipi_from_what_ran_in_it() {
 	expect_eq "$(tail -n +2 trace | causes)" 'irq later 1; irq touch 1; unknown null 2'
 }
 
+test_import_does_not_blame_an_interrupt_on_top_of_a_thread() {
+	cat >trace <<-'END'
+		<idle>-0 [001] 1.000000: ENTER
+		<idle>-0 [001] 1.001000: EXIT
+		app-7 [001] 1.004000: irq_handler_entry: irq=9 name=later
+		<idle>-0 [001] 1.005000: ENTER
+		<idle>-0 [001] 1.006000: EXIT
+		<idle>-0 [001] 1.006010: irq_handler_entry: irq=8 name=touch
+	END
+	expect_eq "$(causes <trace)" 'irq touch 1; unknown null 1'
+}
+
 test_import_follows_hotplug() {
 	cat >android <<-'END'
 		<idle>-0 [001] 1.000000: EXIT

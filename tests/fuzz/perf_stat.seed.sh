@@ -11,5 +11,8 @@ printf '%s\n' '1.000000000;S0-C1;2;10;;cycles;/a;5;100,00;;' \
 printf '%s\n' '1.000000001 CPU0   1 000      cycles  (50.00%)' \
 	'1.000000001 CPU1   2,000      instructions  #  2.00 insn per cycle' \
 	'2.000000000 CPU0   7 ns   duration_time' >intervals
+printf '%s\n' '1.000000000,CPU8191,18446744073709551615,,cycles,5,0.01,,' \
+	'99999999999999999999.000000000,CPU0,18446744073709551615,,cycles,5,100.00,,' \
+	'99999999999999999999.000000000,CPU0,1,,instructions,5,100.00,,' >extremes
 printf '{"interval" : 1.0, "cpu" : "%d", "counter-value" : "46.000000", "unit" : "", "event" : "%s", "pcnt-running" : 49.98}\n' \
 	0 cycles 1 ex_ret_ops >json

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "capture/event_names.h"
 #include "import/ftrace_parse.h"
+#include "import/perf_stat_line.h"
 #include "report/gate.h"
 #include "symbols/jit.h"
 #include "symbols/kallsyms.h"
@@ -131,11 +132,25 @@ static void show_name(char *text)
 	g_assert(text_width(cut) <= 20);
 }
 
+/* Far more of them than perf_stat.c gets through, which imports a file for each. */
+static void parse_stat_line(char *text)
+{
+	static struct stat_syntax *syntax;
+	struct stat_line line;
+
+	if (!syntax)
+		syntax = stat_syntax_new();
+	/* Ends any object that an earlier input began. */
+	stat_line_parse(syntax, "}", &line);
+	stat_line_parse(syntax, text, &line);
+	g_assert(line.kind != STAT_COUNT || (line.text && isfinite(line.value)));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static void (*const parsers[])(char *text) = {
 		parse_trace_line, parse_marker, parse_jit_map,	    parse_kallsyms, parse_events,
-		parse_spelling,	  parse_gate,	parse_option_value, show_name,
+		parse_spelling,	  parse_gate,	parse_option_value, show_name,	    parse_stat_line,
 	};
 	g_autofree char *text = size ? g_strndup((const char *)data + 1, size - 1) : NULL;
 

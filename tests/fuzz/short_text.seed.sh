@@ -28,5 +28,9 @@ done < <(
 		70-3,8
 		8_ZN3foo3barEv.cold
 		8poll@@GLIBC_2.2.5 \xe4\xb8\xad\x1b[0m'
+		9 1.000000001 S0-C1 2  1,234.50 msec task-clock [cpu] /a # 0.9 CPUs ( +- 1.0% ) (50.00%)
+		9summary;CPU3;<not counted>;;cpu/event=1,edge/u;1.04%;1121246;49,98;;
+		9{"cpu" : "0", "counter-value" : "46,000000", "event" : "cycles", "pcnt-running" : 49.98}
+		9 1,0212 +- 0,0133 seconds time elapsed
 	END
 )
