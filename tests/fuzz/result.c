@@ -49,7 +49,8 @@ static void replace_number(GByteArray *bytes, GRand *dice)
 		in.at--;
 	from = in.at;
 	get_uint(&in);
-	put_uint(number, (2ULL << below(dice, 64)) - below(dice, 3));
+	put_uint(number,
+		 below(dice, 2) ? below(dice, 4) : (2ULL << below(dice, 64)) - below(dice, 3));
 	replace_bytes(bytes, from, in.at, number);
 }
 
@@ -83,7 +84,8 @@ static void mutate_fields(GByteArray *bytes, GRand *dice)
 
 static void mutate_chunk(GArray *list, GRand *dice)
 {
-	const guint index = below(dice, list->len);
+	/* The first chunk is the header, on which all else depends. */
+	const guint index = below(dice, 6) ? below(dice, list->len) : 0;
 	struct loose_chunk *chunk = chunk_list_at(list, index);
 	const guint size = chunk->payload->len;
 

@@ -143,3 +143,15 @@ Test(hotspots, sampled_events_give_top_down_metrics_for_each_function)
 	expect_that(table,
 		    lround(number_at(table, "function=runs,few_samples=1", "backend_bound")) == 10);
 }
+
+Test(hotspots, the_tick_has_no_cpi_whatever_it_is_called)
+{
+	machine_start(1);
+	invented.header.nr_counters = 2;
+	invented.header.counters[0] = (struct counter_info){ "cycles", SAMPLE_TICK, 0 };
+	invented.header.counters[1] = (struct counter_info){ "instructions", SAMPLE_PMU, 0 };
+	switch_to(APP, "app");
+	sample(0, 3, 1000, "work", 0);
+	machine_end(SEC);
+	expect_row(machine_view("hotspots", NULL), "function=work,samples=3,cpi=null");
+}

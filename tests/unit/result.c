@@ -180,6 +180,24 @@ Test(result, an_unknown_record_is_skipped)
 	expect_row(machine_view("idle", NULL), "state=C6,time_ns=2000000");
 }
 
+Test(result, a_cpu_that_is_plugged_in_later_has_all_its_time)
+{
+	const struct table *table;
+
+	machine_start(2);
+	invented.header.cpus[1].present = false;
+	invented.header.cpus[1].online = false;
+	at(1, MS);
+	emit(EV_CPU_ONLINE);
+	after(2 * MS);
+	go_idle(C6);
+	machine_end(10 * MS);
+	table = machine_view("idle", "--cpu 1");
+	expect_row(table, "state=offline,time_ns=1000000");
+	expect_row(table, "state=active,time_ns=2000000");
+	expect_row(table, "state=C6,time_ns=7000000");
+}
+
 /* An error, or a part of the answer that says so. Returns its wake-ups, or -1. */
 static double check_damaged(u32 wakeups, const char *damage, off_t offset)
 {

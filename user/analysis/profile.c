@@ -40,6 +40,9 @@ static void find_roles(struct profile *profile, const struct trace_header *heade
 {
 	profile->cycles = -1;
 	profile->instructions = -1;
+	/* The tick counts no event, whatever its name. */
+	if (header->counters[0].source == SAMPLE_TICK)
+		return;
 	/* Backwards, so that the first of several has the last word. */
 	for (int i = (int)header->nr_counters - 1; i >= 0; i--) {
 		g_autofree char *scope = scope_of(header->counters[i].name, cycle_names);

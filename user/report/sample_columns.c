@@ -165,7 +165,7 @@ static void set_metrics(const struct profile *profile, const struct table *table
 	const struct formulas *formulas = formulas_of(profile);
 	const GPtrArray *metrics = formulas->sampled_metrics;
 	g_autofree double *values = g_new(double, metrics->len);
-	u32 column = table_column(table, "few_samples") + 1;
+	u32 column = table_column(table, "samples") + (ratios - cells) + FIRST_METRIC;
 	struct cell *next = &ratios[FIRST_METRIC];
 	u64 events[PWR_MAX_COUNTERS] = { 0 };
 	bool has_few = false;

@@ -198,6 +198,8 @@ static bool index_lanes(struct result *result, GError **error)
 		if (header->cpu >= result->header.nr_cpus || header->lane > PWR_LANE_NMI ||
 		    header->position > G_MAXINT64 || (header->position | header->raw_bytes) % 8)
 			return malformed(result, CHUNK_RING, error);
+		/* It may have been plugged in after the header was written. */
+		result->header.cpus[header->cpu].present = true;
 		lane = result_lane(result, header->cpu, header->lane);
 		if (!lane->chunks)
 			lane->chunks = g_array_new(FALSE, FALSE, sizeof(*ref));
