@@ -8,7 +8,7 @@ STATIC_ARCH = $(patsubst aarch64,arm64,$(or $(ARCH),$(shell uname -m)))
 STATIC_MAKE = $(MAKE) $(PARALLEL) STATIC=1 BUILD=$(BUILD)/static-$(STATIC_ARCH) user
 
 static: ## build/static-ARCH/pwrread, one file to copy to a target; ARCH=arm64 or x86_64
-	@case $(STATIC_ARCH) in \
+	+@case $(STATIC_ARCH) in \
 	x86_64) $(STATIC_MAKE) CC=x86_64-linux-gnu-gcc ;; \
 	arm64) sysroot=$$(scripts/sysroot.sh arm64 static) && \
 		$(STATIC_MAKE) CC=aarch64-linux-gnu-gcc SYSROOT="$$sysroot" ;; \
