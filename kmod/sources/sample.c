@@ -109,29 +109,35 @@ static bool is_code(unsigned long address)
 					pwr_user_is_code(address));
 }
 
-/* Keeps what an unwinder may ask for, return addresses and frame pointers, and none of the data. */
-static void search_stack(struct user_words *user)
+/*
+ * Keeps what an unwinder may ask for, return addresses and frame pointers, and none of the data.
+ * True if that was the whole stack.
+ */
+static bool search_stack(struct user_words *user)
 {
-	unsigned long end = user->sp + SEARCHED_BYTES;
+	/* Above start_stack are the program's arguments. */
+	const unsigned long depth = round_down(current->mm->start_stack - user->sp, sizeof(u64));
+	const unsigned long end = user->sp + min_t(unsigned long, depth, SEARCHED_BYTES);
 	u64 step[SEARCH_STEP / sizeof(u64)];
 
-	/* Above this are the program's arguments. */
-	if (current->mm->start_stack - user->sp < SEARCHED_BYTES)
-		end = current->mm->start_stack;
 	while (user->next < end && user->count < PWR_SAMPLE_MAX_FRAMES) {
-		unsigned long base = round_down(user->next, SEARCH_STEP);
+		const unsigned long from = user->next;
+		const unsigned long to = min(end, round_down(from, SEARCH_STEP) + SEARCH_STEP);
+		const u64 *word = step;
 
-		if (!read_user(step, base, sizeof(step)))
-			return;
-		for (; user->next < min(end, base + SEARCH_STEP); user->next += sizeof(u64)) {
-			u64 word = step[(user->next - base) / sizeof(u64)];
-
-			if (word - user->next < REACH_BYTES)
-				keep_word(user, user->next, word);
-			else if (is_code(pwr_strip_user_pac(word)))
-				keep_word(user, user->next, pwr_strip_user_pac(word));
+		if (!read_user(step, from, to - from))
+			return false;
+		for (unsigned long at = from; at < to; at += sizeof(u64), word++) {
+			if (*word < PAGE_SIZE)
+				continue;
+			if (*word - at < REACH_BYTES)
+				keep_word(user, at, *word);
+			else if (is_code(pwr_strip_user_pac(*word)))
+				keep_word(user, at, pwr_strip_user_pac(*word));
 		}
+		user->next = to;
 	}
+	return depth <= SEARCHED_BYTES;
 }
 
 static void follow_frame_pointers(struct user_words *user, unsigned long frame)
@@ -165,8 +171,8 @@ static unsigned int walk_user(struct pt_regs *regs, u64 *words)
 	/* Code without frame pointers keeps data in that register. */
 	words[PWR_USER_FP] = frame_pointer(regs) - sp < REACH_BYTES ? frame_pointer(regs) : 0;
 	words[PWR_USER_LINK] = pwr_strip_user_pac(pwr_user_link_register(regs));
-	search_stack(&user);
-	follow_frame_pointers(&user, words[PWR_USER_FP]);
+	if (!search_stack(&user))
+		follow_frame_pointers(&user, words[PWR_USER_FP]);
 	return user.count;
 }
 

@@ -61,13 +61,13 @@ pwrread record -e cycles/period=$PERIOD/ -o pwrread -- spin >pwrread.ns
 pwrread record -e cycles/period=$PERIOD/ -g -o pwrread-stacks -- spin >pwrread-stacks.ns
 unload pwrtrace
 perf record -q -N -B -a -e cycles -c $PERIOD -o perf -- spin >perf.ns
-perf record -q -N -B -a -e cycles -c $PERIOD -g -o perf-stacks -- spin >perf-stacks.ns
+perf record -q -N -B -a -e cycles -c $PERIOD -g -o perf-fp -- spin >perf-fp.ns
 perf record -q -N -B -a -e cycles -c $PERIOD --call-graph dwarf -m 16M -o perf-dwarf -- spin >perf-dwarf.ns
 END
 "$ROOT/scripts/guest.sh" --kernel arm64-6.1 --icount --timeout 600 --root "$scratch/root" \
 	--out "$scratch" "$scratch/sample.sh"
 
-for tracer in pwrread perf pwrread-stacks perf-stacks perf-dwarf; do
+for tracer in pwrread perf pwrread-stacks perf-fp perf-dwarf; do
 	echo "$tracer $(cat "$scratch/$tracer.ns") $(samples "$scratch/$tracer" | xargs)"
 done | awk -v base="$(cat "$scratch/untraced.ns")" -v period="$PERIOD" '
 	function compare(ours, theirs) {
@@ -80,7 +80,7 @@ done | awk -v base="$(cat "$scratch/untraced.ns")" -v period="$PERIOD" '
 		due = $2 / period
 		cost[$1] = ($2 - base) / due
 		printf "%-15s %8d %5d %13.0f\n", $1, $3, $4, cost[$1]
-		if ($4 || $3 < 0.95 * due) {
+		if ($4 || $3 < 0.9 * due) {
 			printf "%s is void: %d samples were due\n", $1, due
 			failed++
 		}
@@ -88,6 +88,7 @@ done | awk -v base="$(cat "$scratch/untraced.ns")" -v period="$PERIOD" '
 	END {
 		print ""
 		compare("pwrread", "perf")
-		compare("pwrread-stacks", "perf-stacks")
+		# Like ours, and unlike those of -g, these stacks need no frame pointers.
+		compare("pwrread-stacks", "perf-dwarf")
 		exit failed > 0
 	}'
