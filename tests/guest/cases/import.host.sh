@@ -30,6 +30,9 @@ agrees() {
 		near "$figure" "$(awk -F = -v figure="$figure" '$1 == figure { print $2 }' imported)" \
 			"$value" 1
 	done <captured
+	view "$1.pwr" idle >idle.json
+	check expect_json idle.json \
+		'[.rows[] | select(.state == "offline") | [.cpu, .time_ns >= 1e9]] == [[1, true]]'
 }
 
 figures both >captured

@@ -13,14 +13,14 @@ load pwrtrace
 load testidle
 load culprit
 
-# A trace does not say which state polls, and an interrupt need not end such a state.
+# An import knows that a state polls only if a CPU happens to be woken from it by another.
 for cpu in 0 1; do
 	echo 1 >"$CPUS/cpu$cpu/cpuidle/state0/disable"
 done
 
 defer 'trace-cmd reset'
 trace-cmd start -b 8192 -e power:cpu_idle -e irq -e irq_vectors -e timer -e workqueue \
-	-e sched_switch -e sched_waking -e sched_wake_idle_without_ipi -e task \
+	-e sched_switch -e sched_waking -e sched_wake_idle_without_ipi -e task -e cpuhp \
 	-e 'timer:*_start' -R stacktrace
 capture both 'start_timers 8000 periodic wheel work
 	echo begin >/sys/kernel/tracing/trace_marker
@@ -29,6 +29,9 @@ capture both 'start_timers 8000 periodic wheel work
 	wait
 	echo end >/sys/kernel/tracing/trace_marker
 	stop_timers'
+echo 0 >"$CPUS/cpu1/online"
+sleep 1
+echo 1 >"$CPUS/cpu1/online"
 trace-cmd stop
 cat /sys/kernel/tracing/trace >/out/tracefs.txt
 trace-cmd extract -o /out/trace.dat
