@@ -31,6 +31,8 @@ kbuild() {
 		make -s -j"$JOBS" -C "$(realpath "$kernel/build")" M="$out" KCFLAGS=-Werror
 		CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0)
 
+	# KASAN's redzones double a frame.
+	[[ $name != *-debug ]] || command+=(KCFLAGS='-Werror -Wframe-larger-than=4096')
 	[[ $name != arm64-* ]] || command+=(CROSS_COMPILE=aarch64-linux-gnu-)
 	if [ -d "$kernel/toolchain" ]; then
 		# shellcheck disable=SC2016 # The inner shell expands these.
