@@ -1,8 +1,8 @@
 # shellcheck shell=sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# 100,000 processes, each with a name of its own, sleep once. The memory of the reader and the
-# module stays flat, and a new culprit is still named.
+# 100,000 short-lived processes sleep, a third of them after an exec. The memory of the reader and
+# the module stays flat, and a new culprit is still named.
 
 # shellcheck source=tests/guest/programs/watching.sh
 . watching.sh
@@ -20,24 +20,38 @@ slab_kib() {
 	awk '$1 == "SUnreclaim:" { print $2 }' /proc/meminfo
 }
 
+count_forks() {
+	awk '$1 == "processes" { print $2 }' /proc/stat
+}
+
+# measure STAGE
+measure() {
+	echo "$1 $(uptime_s) $(reader_kib) $(module_kib) $(slab_kib) $(find "/proc/$reader/fd" | wc -l)" |
+		tee -a /out/memory >/dev/console
+}
+
+# figure STAGE reader|module|slabs|files
+figure() {
+	awk -v stage="$1" -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
+		$1 == stage { print $column[name] }' /out/memory
+}
+
+echo 'stage seconds reader module slabs files' >/out/memory
 start_watch soak --before 2 --metrics /out/soak.prom
-for round in 1 2 3 4 5 6 7 8 9 10; do
-	on_cpu1 culprit forks 100 10000 "r$round" >/dev/null
-	echo "$round $(reader_kib) $(module_kib) $(slab_kib) $(find "/proc/$reader/fd" | wc -l)"
-done | tee /out/memory >/dev/console
+measure start
+forks=$(count_forks)
+for round in 0 1 2 3 4 5 6 7 8 9; do
+	on_cpu1 churn "${round}0000" 10000
+	measure $((round + 1))0000
+done
+forks=$(($(count_forks) - forks))
 on_cpu1 culprit timerfd 1000 2000 newcomer
 stop_reader
 
-echo "round, then KiB of the reader, the module and all slabs, and open files"
 cat /out/memory /out/soak.log
-read -r _ early_reader early_module early_slab early_files <<END
-$(sed -n 4p /out/memory)
-END
-read -r _ late_reader late_module late_slab late_files <<END
-$(sed -n 10p /out/memory)
-END
-expect_between "$late_reader" 1 $((early_reader + 1024)) "the reader's memory"
-expect_between "$late_module" 1 "$early_module" "the module's memory"
-expect_between "$late_slab" 1 $((early_slab + 2048)) "the kernel's slabs"
-expect_eq "$late_files" "$early_files" "open files"
+expect_between "$forks" 100000 101000 "processes"
+expect_between "$(figure 100000 reader)" 1 $(($(figure 40000 reader) + 1024)) "the reader's KiB"
+expect_between "$(figure 100000 module)" 1 "$(figure start module)" "the module's KiB"
+expect_between "$(figure 100000 slabs)" 1 $(($(figure 40000 slabs) + 2048)) "the slabs' KiB"
+expect_eq "$(figure 100000 files)" "$(figure 40000 files)" "open files"
 expect_match /out/soak.log 'timerfd_settime in newcomer.*Armed by timerfd_arm.*Saved'

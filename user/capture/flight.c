@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "capture/packed_stack.h"
+
 #define RECYCLE_ABOVE (PWR_SITE_SLOTS / 2)
 #define CROWDED_ABOVE (PWR_SITE_SLOTS * 3 / 4 - 8)
 #define RECYCLE_AFTER_SITES 256
@@ -12,13 +14,47 @@
 #define RECYCLE_ANYWAY_NS NSEC_PER_SEC
 #define FORGET_PAUSE_NS (2 * NSEC_PER_SEC)
 #define MAX_RETIRED 65536
-/* A user stack takes 8 KB, too much to keep for each process that slept once. */
+/* A user stack is too much to keep for each process that slept once. */
 #define STACK_WORTH_ARMS 10
+#define MAX_RETIRED_STACK_BYTES (4U << 20)
 
 struct retired_site {
 	struct site *site;
 	u64 time_ns;
 };
+
+static struct packed_stack *stack_of(const struct flight *flight, const struct site *site)
+{
+	return g_hash_table_lookup(flight->stacks, site);
+}
+
+/* Thousands of sites may wait for their recycling, and nearly all of each is its stack. */
+static void collect(struct flight *flight)
+{
+	GHashTable *sites = flight->capture->sites;
+	const guint before = g_hash_table_size(sites);
+	GHashTableIter iter;
+	struct site *site;
+
+	capture_collect(flight->capture, NULL);
+	if (g_hash_table_size(sites) == before)
+		return;
+	g_hash_table_iter_init(&iter, sites);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&site)) {
+		if (site->snapshot) {
+			g_hash_table_insert(flight->stacks, site, stack_pack(site->snapshot));
+			g_clear_pointer(&site->snapshot, g_free);
+		}
+	}
+}
+
+void flight_restore_stack(const struct flight *flight, struct site *site)
+{
+	const struct packed_stack *packed = site ? stack_of(flight, site) : NULL;
+
+	if (packed && !site->snapshot)
+		site->snapshot = stack_unpack(packed);
+}
 
 struct flight *flight_start(const struct settings *settings, GPtrArray *warnings, GError **error)
 {
@@ -31,6 +67,7 @@ struct flight *flight_start(const struct settings *settings, GPtrArray *warnings
 	lanes_set_alarms(capture->lanes, 0);
 	flight = g_new0(struct flight, 1);
 	flight->totals = g_new0(struct pwr_site_totals, PWR_SITE_SLOTS);
+	flight->stacks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	flight->looked_ns = capture->drained_ns;
 	flight->capture = g_steal_pointer(&capture);
 	return flight;
@@ -49,6 +86,8 @@ void flight_free(struct flight *flight)
 	flight_drop_snapshot(flight);
 	capture_close(flight->capture);
 	g_queue_clear_full(&flight->retired, free_retired);
+	g_queue_clear(&flight->retired_with_stacks);
+	g_hash_table_unref(flight->stacks);
 	g_free(flight->totals);
 	g_free(flight);
 }
@@ -76,7 +115,7 @@ bool flight_wait(struct flight *flight, u64 deadline_ns, bool *is_due, GError **
 
 	if (!capture_wait(capture, deadline_ns, error))
 		return false;
-	capture_collect(capture, NULL);
+	collect(flight);
 	*is_due = capture->drained_ns >= deadline_ns || lanes_alarm_rang(capture->lanes) ||
 		  should_recycle(flight, true);
 	return true;
@@ -95,7 +134,7 @@ bool flight_look(struct flight *flight, site_counter count, void *context, GErro
 	if (!totals)
 		return false;
 	/* After the totals, so that every site in them is known. */
-	capture_collect(capture, NULL);
+	collect(flight);
 	for (guint i = 0; i < totals->len; i++) {
 		const struct pwr_site_totals *now = &g_array_index(totals, struct pwr_site_totals,
 								   i);
@@ -117,6 +156,23 @@ bool flight_look(struct flight *flight, site_counter count, void *context, GErro
 	return true;
 }
 
+static void drop_oldest_stack(struct flight *flight)
+{
+	const struct site *site = g_queue_pop_head(&flight->retired_with_stacks);
+
+	flight->retired_stack_bytes -= packed_stack_bytes(stack_of(flight, site));
+	g_hash_table_remove(flight->stacks, site);
+}
+
+static void drop_oldest_site(struct flight *flight)
+{
+	struct retired_site *oldest = g_queue_pop_head(&flight->retired);
+
+	if (oldest->site == g_queue_peek_head(&flight->retired_with_stacks))
+		drop_oldest_stack(flight);
+	free_retired(oldest);
+}
+
 static void retire(struct flight *flight, const struct pwr_site_totals *totals)
 {
 	struct retired_site retired = { live_site(flight, totals->id), flight->looked_ns };
@@ -124,9 +180,15 @@ static void retire(struct flight *flight, const struct pwr_site_totals *totals)
 	if (!retired.site)
 		return;
 	g_hash_table_steal(flight->capture->sites, GUINT_TO_POINTER(totals->id));
-	if (totals->counts.arms < STACK_WORTH_ARMS)
-		g_clear_pointer(&retired.site->snapshot, g_free);
 	g_queue_push_tail(&flight->retired, g_memdup2(&retired, sizeof(retired)));
+	if (totals->counts.arms < STACK_WORTH_ARMS)
+		g_hash_table_remove(flight->stacks, retired.site);
+	if (!stack_of(flight, retired.site))
+		return;
+	g_queue_push_tail(&flight->retired_with_stacks, retired.site);
+	flight->retired_stack_bytes += packed_stack_bytes(stack_of(flight, retired.site));
+	while (flight->retired_stack_bytes > MAX_RETIRED_STACK_BYTES)
+		drop_oldest_stack(flight);
 }
 
 static bool recycle(struct flight *flight, GError **error)
@@ -151,7 +213,7 @@ bool flight_tidy(struct flight *flight, u64 keep_ns, GError **error)
 		keep_ns = MIN(keep_ns, flight->start_ns);
 	while ((oldest = g_queue_peek_head(&flight->retired)) &&
 	       (oldest->time_ns < keep_ns || flight->retired.length > MAX_RETIRED))
-		free_retired(g_queue_pop_head(&flight->retired));
+		drop_oldest_site(flight);
 	if (keep_ns >= flight->forgot_ns + FORGET_PAUSE_NS) {
 		capture_forget(flight->capture, keep_ns);
 		flight->forgot_ns = keep_ns;
@@ -210,6 +272,13 @@ void flight_end_snapshot(struct flight *flight)
 	lanes_copy(flight->capture->lanes, LANES_ALL, flight->writer);
 }
 
+static void write_site(struct flight *flight, struct site *site)
+{
+	flight_restore_stack(flight, site);
+	writer_site(flight->writer, site);
+	g_clear_pointer(&site->snapshot, g_free);
+}
+
 bool flight_describe_snapshot(struct flight *flight, GError **error)
 {
 	struct capture *capture = flight->capture;
@@ -224,10 +293,10 @@ bool flight_describe_snapshot(struct flight *flight, GError **error)
 		header->cpus[cpu].online |= lanes_ran_before(capture->lanes, cpu);
 	capture_describe(capture, flight->writer);
 	for (const GList *link = flight->retired.head; link; link = link->next)
-		writer_site(flight->writer, ((const struct retired_site *)link->data)->site);
+		write_site(flight, ((const struct retired_site *)link->data)->site);
 	g_hash_table_iter_init(&iter, capture->sites);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&site))
-		writer_site(flight->writer, site);
+		write_site(flight, site);
 	writer_end(flight->writer, capture->drained_ns, (const void *)losses->data, losses->len);
 	return writer_ok(flight->writer, error);
 }

@@ -14,6 +14,9 @@ typedef struct flight {
 	u64 looked_ns;
 	u32 sites_after_recycling;
 	GQueue retired; /* sites that the module has freed, but the rings may mention */
+	GHashTable *stacks; /* site -> struct packed_stack, in place of its snapshot */
+	GQueue retired_with_stacks; /* of struct site, the oldest first */
+	size_t retired_stack_bytes;
 	u64 forgot_ns;
 
 	/* The snapshot that is being taken, if writer is not NULL. */
@@ -40,6 +43,8 @@ bool flight_tidy(struct flight *flight, u64 keep_ns, GError **error);
 bool flight_is_crowded(const struct flight *flight);
 /* A site that the module has, or had lately; or NULL. */
 struct site *flight_site(const struct flight *flight, u32 id);
+/* Gives such a site, or NULL, its snapshot for unwinding. For a forked child. */
+void flight_restore_stack(const struct flight *flight, struct site *site);
 
 /* A snapshot is an unfinished result in memory. It starts as near from_ns as the rings allow. */
 bool flight_begin_snapshot(struct flight *flight, u64 from_ns, GError **error);

@@ -16,6 +16,8 @@
 #define BUSY_PAUSE_NS (10 * NSEC_PER_SEC)
 #define QUIET_PAUSE_NS (120 * NSEC_PER_SEC)
 #define BUSY_EVENTS 1000
+/* Each site since the last update is kept for naming, and so is what every process had mapped. */
+#define MAX_SITES_UNNAMED PWR_SITE_SLOTS
 
 #define MAX_RANKED 128
 #define MAX_NAMES 1024
@@ -124,6 +126,8 @@ u64 exporter_due_ns(const struct exporter *exporter)
 	const u64 wakeups = count_wakeups(&exporter->flight->capture->device) - exporter->wakeups;
 	const bool is_busy = MAX(wakeups, exporter->events) >= BUSY_EVENTS;
 
+	if (g_hash_table_size(exporter->counts) > MAX_SITES_UNNAMED)
+		return exporter->written_ns + NSEC_PER_SEC;
 	return exporter->written_ns + (is_busy ? BUSY_PAUSE_NS : QUIET_PAUSE_NS);
 }
 
@@ -251,6 +255,7 @@ static void inquire(void *context, void *answer)
 		struct timer_site timer = { 0 };
 		struct cause cause;
 
+		flight_restore_stack(flight, inquiry->sites[i]->site);
 		blame_site(result, symbols, inquiry->sites[i]->site, &timer, &cause, NULL);
 		culprit_set(&findings->culprits[i], timer.kind, &cause);
 	}
