@@ -3,9 +3,11 @@
 #include <sys/file.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
 #include "capture/collector.h"
 #include "symbols/identity.h"
 #include "tests/unit/symbols_scene.h"
@@ -25,10 +27,14 @@ static u64 fake_now(const struct capture_context *unused);
 
 static u64 fake_now(const struct capture_context *unused)
 {
-	return clock_ns(CLOCK_BOOTTIME);
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-static struct capture_context context;
+static struct pwr_cpu_status cpu_statuses[MAX_CPUS];
+static struct capture_context context = { .status = cpu_statuses };
 static void *state;
 
 static void stop(void)
@@ -52,6 +58,9 @@ static void start(void)
 {
 	context.info.nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
 	cr_assert(collector.prepare(&context, &state, NULL));
+	for (u32 cpu = 0; cpu < context.info.nr_cpus; cpu++)
+		cpu_statuses[cpu].onlines = ((struct sideband *)state)->onlines[cpu];
+	collector.start(state, &context);
 	collector.describe(state, &context, scene_write());
 	scene_open(NULL);
 	if (scene.result->notes->len)
@@ -176,4 +185,116 @@ Test(symbols_sideband, an_overflow_is_noted_and_gives_no_wrong_name)
 				      capture_now(&context), false)
 				 ->function,
 			 "nop");
+}
+
+Test(symbols_sideband, the_last_of_many_binaries_is_held_too)
+{
+	enum {
+		NR_BINARIES = 600
+	};
+	g_autofree char *bytes = NULL;
+	struct rlimit limit, after;
+	struct site *site;
+	size_t size;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	if (limit.rlim_max < 8192)
+		cr_skip_test("the hard limit on open files is low");
+	limit.rlim_cur = NR_BINARIES / 2;
+	cr_assert_eq(setrlimit(RLIMIT_NOFILE, &limit), 0);
+	/* Without a build ID, other contents make another binary. */
+	cr_assert(g_file_get_contents(FIXTURE("noid"), &bytes, &size, NULL));
+	for (u32 i = 0; i < NR_BINARIES; i++) {
+		g_autofree char *name = g_strdup_printf("library%u", i);
+		int fd = open(scene_path(name), O_RDWR | O_CREAT, 0700);
+
+		cr_assert_eq(write(fd, bytes, size) + write(fd, &i, sizeof(i)),
+			     (ssize_t)(size + sizeof(i)));
+		cr_assert_neq(mmap(NULL, size, PROT_EXEC, MAP_PRIVATE, fd, 0), MAP_FAILED);
+		close(fd);
+	}
+	scene_start(scene_install(FIXTURE("pie"), "app"), NULL);
+	start();
+	site = scene_site(capture_now(&context));
+	scene_kill();
+	scene_install(FIXTURE("rebuilt"), "app");
+	finish();
+	cr_expect_str_eq(armed_by(site), "nap");
+	getrlimit(RLIMIT_NOFILE, &after);
+	cr_expect_eq(after.rlim_cur, limit.rlim_cur, "a command would inherit another limit");
+}
+
+static void bring_cpu_online(void)
+{
+	cpu_statuses[0].online_ns = capture_now(&context);
+	cpu_statuses[0].onlines++;
+}
+
+Test(symbols_sideband, a_returning_cpu_costs_only_the_names_from_its_return_to_the_next_drain)
+{
+	struct site *before, *unheard, *after;
+
+	start();
+	before = run(FIXTURE("pie"), "before");
+	scene_kill();
+	bring_cpu_online();
+	unheard = run(FIXTURE("pie"), "unheard");
+	scene_kill();
+	drain();
+	after = run(FIXTURE("pie"), "after");
+	scene_kill();
+	finish();
+	cr_expect_str_eq(armed_by(before), "nap");
+	cr_expect(g_str_has_prefix(armed_by(unheard), "0x"));
+	cr_expect_str_eq(armed_by(after), "nap");
+}
+
+Test(symbols_sideband, a_cpu_that_returns_twice_was_unheard_since_the_first_time)
+{
+	struct site *between;
+
+	start();
+	bring_cpu_online();
+	between = run(FIXTURE("pie"), "app");
+	scene_kill();
+	bring_cpu_online();
+	finish();
+	cr_expect(g_str_has_prefix(armed_by(between), "0x"));
+}
+
+Test(symbols_sideband, a_held_file_names_a_later_process_that_no_path_leads_to)
+{
+	struct site *site;
+
+	start();
+	site_free(run(FIXTURE("pie"), "app"));
+	drain();
+	scene_kill();
+	scene_start(scene_path("app"), NULL);
+	site = scene_site(capture_now(&context));
+	scene_kill();
+	scene_install(FIXTURE("rebuilt"), "app");
+	finish();
+	cr_expect_str_eq(armed_by(site), "nap");
+}
+
+Test(symbols_sideband, a_held_file_that_is_overwritten_in_place_is_another_binary)
+{
+	g_autofree char *bytes = NULL;
+	struct site *site;
+	size_t size;
+	int fd;
+
+	start();
+	site_free(run(FIXTURE("pie"), "app"));
+	drain();
+	scene_kill();
+	cr_assert(g_file_get_contents(FIXTURE("rebuilt"), &bytes, &size, NULL));
+	fd = open(scene_path("app"), O_WRONLY | O_TRUNC);
+	cr_assert_eq(write(fd, bytes, size), (ssize_t)size);
+	close(fd);
+	scene_start(scene_path("app"), NULL);
+	site = scene_site(capture_now(&context));
+	finish();
+	cr_expect_str_eq(armed_by(site), "nop");
 }

@@ -10,7 +10,6 @@ struct sighting {
 	u32 pid;
 	struct change change;
 	char *path; /* this and the rest: only for CHANGE_MAP */
-	char *build_id; /* or NULL, and then the inode is given */
 	u64 device;
 	u64 inode;
 	bool from_snapshot;
@@ -51,7 +50,7 @@ void held_files_lend(struct held_files *files, struct symbols *symbols);
 
 bool process_exists(u32 pid);
 
-/* sideband_uevent.c: the kernel's word that a CPU has come online or a module has loaded. */
+/* sideband_notices.c: the kernel's word of a CPU that came online, a module, or a resume. */
 struct uevents {
 	bool cpu_online;
 	bool module_loaded;
@@ -60,5 +59,9 @@ struct uevents {
 /* -1 on failure. */
 int uevents_open(void);
 struct uevents uevents_read(int fd);
+/* Readable after a resume, and whenever the clock is set. -1 on failure. */
+int resumes_open(void);
+/* Returns whether it was readable. */
+bool resumes_clear(int fd);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,12 +9,15 @@
 #include "symbols/jit.h"
 
 /*
- * A file is held open only while fewer than so many are. Those that no path leads to need it
- * most, then those mapped during the capture, which are the likeliest to be rebuilt.
+ * A file is held open only while less than so much of the room is taken. Those that no path leads
+ * to need it most, then those mapped during the capture, which are the likeliest to be rebuilt.
  */
-#define HOLD_OLD_BELOW 128
-#define HOLD_NEW_BELOW 224
-#define HOLD_UNREACHABLE_BELOW 320
+#define OLD_PERCENT 50
+#define NEW_PERCENT 75
+#define LEAST_ROOM 320
+#define MOST_ROOM 16384
+/* Descriptors below the usual soft limit are left for everything else. */
+#define FIRST_SPARE_FD 1024
 #define MAX_JIT_PROCESSES 1024
 #define MAX_JIT_MAPS 64
 
@@ -21,8 +25,6 @@
 
 struct held_binary {
 	int fd; /* or -1 */
-	bool settled; /* it was found once, and held if there was room */
-	u32 path_tried_in; /* a batch */
 	struct sighting last; /* owns its path */
 };
 
@@ -39,10 +41,11 @@ struct known_inode {
 struct held_files {
 	GHashTable *binaries; /* identity -> struct held_binary */
 	GHashTable *inodes; /* "DEVICE:INODE" -> struct known_inode, for one batch */
+	GHashTable *pinned; /* the same for held files, whose numbers cannot go to others */
 	GHashTable *jits; /* pid -> struct held_jit */
+	u32 room; /* for open binaries */
 	u32 nr_binaries_open;
 	u32 nr_jits_open;
-	u32 batch;
 	char *vdso;
 };
 
@@ -73,6 +76,33 @@ static void free_inode(void *data)
 	g_free(inode);
 }
 
+/* Half of the spare descriptors: counters need some too. */
+static u32 find_room(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_max < FIRST_SPARE_FD)
+		return LEAST_ROOM;
+	return CLAMP((limit.rlim_max - FIRST_SPARE_FD) / 2, LEAST_ROOM, MOST_ROOM);
+}
+
+/* Takes fd. The soft limit is put back, since the user's command inherits it. */
+static int move_to_spare_fd(int fd)
+{
+	struct rlimit usual;
+	int spare;
+
+	if (getrlimit(RLIMIT_NOFILE, &usual))
+		return fd;
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ usual.rlim_max, usual.rlim_max });
+	spare = fcntl(fd, F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
+	setrlimit(RLIMIT_NOFILE, &usual);
+	if (spare < 0)
+		return fd;
+	close(fd);
+	return spare;
+}
+
 struct held_files *held_files_new(void)
 {
 	struct held_files *files = g_new0(struct held_files, 1);
@@ -80,8 +110,9 @@ struct held_files *held_files_new(void)
 
 	files->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary);
 	files->inodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_inode);
+	files->pinned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_inode);
 	files->jits = g_hash_table_new_full(NULL, NULL, NULL, free_jit);
-	files->batch = 1;
+	files->room = find_room();
 	if (vdso >= 0) {
 		files->vdso = identity_of(vdso);
 		close(vdso);
@@ -93,6 +124,7 @@ void held_files_free(struct held_files *files)
 {
 	g_hash_table_unref(files->binaries);
 	g_hash_table_unref(files->inodes);
+	g_hash_table_unref(files->pinned);
 	g_hash_table_unref(files->jits);
 	g_free(files->vdso);
 	g_free(files);
@@ -101,7 +133,6 @@ void held_files_free(struct held_files *files)
 void held_files_refresh(struct held_files *files)
 {
 	g_hash_table_remove_all(files->inodes);
-	files->batch++;
 }
 
 /* The ways to a mapped file, surest first. */
@@ -122,12 +153,11 @@ static int open_route(const struct sighting *sighting, enum route route)
 	return open_regular("%s", sighting->path);
 }
 
-/* The first route before `end` that leads to the identity. */
-static int open_matching(const struct sighting *sighting, const char *identity, enum route end)
+static int open_matching(const struct sighting *sighting, const char *identity)
 {
 	int fd = -1;
 
-	for (enum route route = 0; fd < 0 && route < end; route++)
+	for (enum route route = 0; fd < 0 && route < NR_ROUTES; route++)
 		fd = keep_if_matching(identity, open_route(sighting, route));
 	return fd;
 }
@@ -140,12 +170,12 @@ static bool path_leads_to(const char *path, int fd)
 	       named.st_ino == opened.st_ino;
 }
 
-/* Takes fd, which is the sighting's file, or -1 to have that looked for. */
-static void hold(struct held_files *files, const struct sighting *sighting, const char *identity,
+/* Takes fd, which is the sighting's file. Returns whether it is kept open. */
+static bool hold(struct held_files *files, const struct sighting *sighting, const char *identity,
 		 int fd)
 {
 	struct held_binary *binary = g_hash_table_lookup(files->binaries, identity);
-	u32 limit = sighting->from_snapshot ? HOLD_OLD_BELOW : HOLD_NEW_BELOW;
+	u32 limit = files->room * (sighting->from_snapshot ? OLD_PERCENT : NEW_PERCENT) / 100;
 
 	if (!binary) {
 		binary = g_new0(struct held_binary, 1);
@@ -156,28 +186,39 @@ static void hold(struct held_files *files, const struct sighting *sighting, cons
 		g_free(binary->last.path);
 		binary->last = *sighting;
 		binary->last.path = g_strdup(sighting->path);
-		binary->last.build_id = NULL;
 	}
-	if (fd < 0 && !binary->settled) {
-		fd = open_matching(sighting, identity,
-				   binary->path_tried_in == files->batch ? BY_PATH : NR_ROUTES);
-		binary->path_tried_in = files->batch;
-	}
-	if (fd < 0)
-		return;
-	binary->settled = true;
 	if (files->nr_binaries_open >= limit && !path_leads_to(sighting->path, fd))
-		limit = HOLD_UNREACHABLE_BELOW;
-	if (binary->fd < 0 && files->nr_binaries_open < limit) {
-		binary->fd = fd;
-		files->nr_binaries_open++;
-	} else {
+		limit = files->room;
+	if (binary->fd >= 0 || files->nr_binaries_open >= limit) {
 		close(fd);
+		return false;
 	}
+	binary->fd = move_to_spare_fd(fd);
+	files->nr_binaries_open++;
+	return true;
+}
+
+static struct known_inode *copy_inode(const struct known_inode *inode)
+{
+	const struct known_inode copy = { g_strdup(inode->identity), inode->changed_ns };
+
+	return g_memdup2(&copy, sizeof(copy));
+}
+
+/* For a process that has gone, there may be no other way to a container's file or a deleted one. */
+static struct known_inode *recall_inode(const struct held_files *files, const char *key)
+{
+	const struct known_inode *inode = g_hash_table_lookup(files->pinned, key);
+	const struct held_binary *binary =
+		inode ? g_hash_table_lookup(files->binaries, inode->identity) : NULL;
+
+	/* It may have been overwritten in place. */
+	return binary && identity_matches(inode->identity, binary->fd) ? copy_inode(inode) : NULL;
 }
 
 /* Devices are not compared: on overlayfs and btrfs, stat() and the mapping disagree. */
-static struct known_inode *read_inode(struct held_files *files, const struct sighting *sighting)
+static struct known_inode *read_inode(struct held_files *files, const struct sighting *sighting,
+				      const char *key)
 {
 	for (enum route route = 0; route < NR_ROUTES; route++) {
 		bool just_listed = route == BY_MAPPING && sighting->from_snapshot;
@@ -195,10 +236,10 @@ static struct known_inode *read_inode(struct held_files *files, const struct sig
 		inode->identity = identity_of(fd);
 		/* Once nothing maps a file, it can be rewritten or its number given to another. */
 		inode->changed_ns = route == BY_MAPPING ? 0 : boot_time_of(status.st_ctim);
-		if (inode->identity)
-			hold(files, sighting, inode->identity, fd);
-		else
+		if (!inode->identity)
 			close(fd);
+		else if (hold(files, sighting, inode->identity, fd))
+			g_hash_table_insert(files->pinned, g_strdup(key), copy_inode(inode));
 		return inode;
 	}
 	return NULL;
@@ -210,7 +251,7 @@ static const char *identify_inode(struct held_files *files, const struct sightin
 	struct known_inode *inode = g_hash_table_lookup(files->inodes, key);
 
 	if (!inode) {
-		inode = read_inode(files, sighting);
+		inode = recall_inode(files, key) ?: read_inode(files, sighting, key);
 		if (!inode)
 			return NULL;
 		g_hash_table_insert(files->inodes, g_steal_pointer(&key), inode);
@@ -248,10 +289,6 @@ static const char *identify(struct held_files *files, const struct sighting *sig
 	/* A 32-bit process has another vDSO than ours. */
 	if (!strcmp(sighting->path, VDSO_PATH))
 		return sighting->change.start > UINT32_MAX ? files->vdso : NULL;
-	if (sighting->build_id) {
-		hold(files, sighting, sighting->build_id, -1);
-		return sighting->build_id;
-	}
 	return sighting->inode ? identify_inode(files, sighting) : NULL;
 }
 
@@ -298,6 +335,7 @@ void held_files_forget(struct held_files *files, struct maps *maps)
 {
 	g_autoptr(GHashTable) mentioned = g_hash_table_new(g_str_hash, g_str_equal);
 	struct held_binary *binary;
+	struct known_inode *inode;
 	struct mapped_file *file;
 	struct held_jit *jit;
 	GHashTableIter iter;
@@ -312,6 +350,11 @@ void held_files_forget(struct held_files *files, struct maps *maps)
 			continue;
 		files->nr_binaries_open -= binary->fd >= 0;
 		g_hash_table_iter_remove(&iter);
+	}
+	g_hash_table_iter_init(&iter, files->pinned);
+	while (g_hash_table_iter_next(&iter, NULL, (void **)&inode)) {
+		if (!g_hash_table_contains(files->binaries, inode->identity))
+			g_hash_table_iter_remove(&iter);
 	}
 	g_hash_table_iter_init(&iter, files->jits);
 	while (g_hash_table_iter_next(&iter, &key, (void **)&jit)) {
@@ -333,7 +376,7 @@ static int lend_binary(void *context, const char *identity)
 	/* A file that was overwritten in place is no longer the one that was held. */
 	if (binary->fd >= 0)
 		fd = keep_if_matching(identity, fcntl(binary->fd, F_DUPFD_CLOEXEC, 0));
-	return fd >= 0 ? fd : open_matching(&binary->last, identity, NR_ROUTES);
+	return fd >= 0 ? fd : open_matching(&binary->last, identity);
 }
 
 static int lend_jit_map(void *context, u32 pid, u64 from_ns, u64 until_ns)

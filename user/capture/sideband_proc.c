@@ -17,7 +17,6 @@ static void clear_sighting(void *data)
 	struct sighting *sighting = data;
 
 	g_free(sighting->path);
-	g_free(sighting->build_id);
 }
 
 GArray *sightings_new(void)

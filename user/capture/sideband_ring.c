@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "capture/sideband.h"
-#include "symbols/identity.h"
 
 /* Room for about 400 short-lived processes. */
 #define RING_BYTES (256U << 10)
@@ -31,21 +30,18 @@ union record {
 		struct perf_event_header header;
 		u32 pid, tid;
 		u64 start, size, file_offset;
-		union {
-			struct {
-				u32 major, minor;
-				u64 inode, generation;
-			};
-			struct {
-				u8 build_id_size, reserved[3], build_id[20];
-			};
-		};
+		u32 major, minor;
+		u64 inode, generation;
 		u32 protection, flags;
 		char path[PATH_MAX];
 	} mmap;
 	u8 bytes[MAX_RECORD_BYTES];
 };
 
+/*
+ * Build IDs are not asked for. Many kernels leave PERF_RECORD_MISC_MMAP_BUILD_ID set for the next
+ * listener, so another profiler would misread its inodes. For that reason the flag is ignored here.
+ */
 bool sideband_ring_open(struct sideband_ring *ring, u32 cpu)
 {
 	struct perf_event_attr attr = {
@@ -56,7 +52,6 @@ bool sideband_ring_open(struct sideband_ring *ring, u32 cpu)
 		.sample_id_all = 1,
 		.mmap = 1,
 		.mmap2 = 1,
-		.build_id = 1,
 		.comm = 1,
 		.comm_exec = 1,
 		.task = 1,
@@ -104,14 +99,8 @@ static void parse_mmap(const union record *record, struct sighting *sighting)
 	sighting->change.end = record->mmap.start + record->mmap.size;
 	sighting->change.file_offset = record->mmap.file_offset;
 	sighting->path = g_strndup(record->mmap.path, strnlen(record->mmap.path, PATH_MAX));
-	if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-		sighting->build_id = identity_from_build_id(record->mmap.build_id,
-							    MIN(record->mmap.build_id_size,
-								sizeof(record->mmap.build_id)));
-	} else {
-		sighting->device = makedev(record->mmap.major, record->mmap.minor);
-		sighting->inode = record->mmap.inode;
-	}
+	sighting->device = makedev(record->mmap.major, record->mmap.minor);
+	sighting->inode = record->mmap.inode;
 }
 
 static void parse_record(const union record *record, u64 time_ns, GArray *sightings)

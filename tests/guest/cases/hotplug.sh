@@ -10,7 +10,6 @@ load pwrtrace
 load testidle
 load culprit
 
-# After a CPU returns, the reader needs a moment before it sees the mappings of new processes there.
 start_reader /out/part.pwr
 start_timers 5000 periodic wheel
 sleep 0.3
@@ -22,13 +21,11 @@ uptime_s >>/out/uptimes
 echo 1 >$CPUS/cpu1/online
 uptime_s >>/out/uptimes
 stop_timers
-sleep 2
 on_cpu1 culprit nanosleep 5000 50 returned
 stop_reader
 
 echo 0 >$CPUS/cpu1/online
 capture late "for online in 1 0 1 0 1; do echo \$online >$CPUS/cpu1/online; done
-	sleep 2
 	on_cpu1 culprit nanosleep 5000 50 returned"
 
 echo 0 >$CPUS/cpu1/online

@@ -12,3 +12,4 @@ between "CPU 1 suspended" "$(total time_ns '.cpu == 1 and .state == "suspended"'
 
 open_view suspend timers
 timer_is '.owner == "resumed"' sleep clock_nanosleep resumed nanosleep_arm 50
+timer_is '.owner == "drowsy"' sleep clock_nanosleep drowsy nanosleep_arm 10

@@ -15,10 +15,11 @@ umount /share
 unload 9pnet_virtio
 defer 'modprobe 9pnet_virtio; mount -t 9p -o trans=virtio,version=9p2000.L share /share'
 
-# After a resume, the reader needs a moment before it sees the mappings of new processes.
-capture suspend 'uptime_s >/out/uptimes
+# The reader is thawed with everything else, and needs its turn before it hears CPU 1 again.
+capture suspend 'on_cpu1 culprit nanosleep 5000 10 drowsy
+	uptime_s >/out/uptimes
 	echo +5 >/sys/class/rtc/rtc0/wakealarm
 	echo mem >/sys/power/state
 	uptime_s >>/out/uptimes
-	sleep 2
+	sleep 0.5
 	on_cpu1 culprit nanosleep 5000 50 resumed'
