@@ -2,11 +2,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # kernels: x86-6.12
 # virtual-time
+# append: debugfs=off
 # alone
 # timeout: 400
 #
 # doctor names each cause and its fix, and stops naming it once the fix is made. Lockdown cannot be
-# undone, hence a boot of its own.
+# undone, hence a boot of its own. That boot also shows that nothing needs debugfs.
+
+# shellcheck source=tests/guest/programs/watching.sh
+. watching.sh
 
 # examine [WRAPPER...]
 examine() {
@@ -41,6 +45,15 @@ finds abi ok
 finds lockdown ok off
 finds cpuidle ok testidle
 
+expect_no_match /proc/filesystems debugfs
+capture no-debugfs 'echo landmark >/sys/kernel/tracing/trace_marker; culprit nanosleep 1000 20'
+pwrread report /out/no-debugfs.pwr --view timers | grep nanosleep_arm
+pwrread report /out/no-debugfs.pwr --view markers | grep landmark
+start_watch no-debugfs
+on_cpu1 culprit nanosleep 1000 600
+stop_reader
+expect_match /out/no-debugfs.log 'Armed by nanosleep_arm.* Saved'
+
 examine as_user
 expect_match verdict 'see privileges\.'
 finds privileges blocked 'needs root.*sudo'
@@ -56,7 +69,7 @@ pwrread record -o held.pwr -- pwrread doctor --format csv >findings
 finds session blocked 'pwrread.*pid [0-9]'
 
 set_value /proc/sys/kernel/io_uring_disabled 2
-umount /sys/kernel/tracing /sys/kernel/debug
+umount /sys/kernel/tracing
 examine
 expect_match verdict 'Ready to capture'
 finds io_uring limited 'io_uring_disabled=2.*sysctl kernel.io_uring_disabled=0'
