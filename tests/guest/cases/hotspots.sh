@@ -15,7 +15,7 @@ pwrread record -o /out/by-name.pwr --target split-rebuilt -- split-rebuilt 100 >
 pwrread record -o /out/by-pid.pwr --target $busy -- split-rebuilt 100 >/dev/null
 kill $busy
 
-pwrread record -o /out/clock.pwr -e cpu-clock --sample-interval 2ms -- split 200 >/dev/null
+pwrread record -o /out/clock.pwr --event cpu-clock --sample-interval 2ms -- split 200 >/dev/null
 expect_error 'nearest.* cycles' pwrread record -d 1 -e cycels
 expect_error 'flood.*50000' pwrread record -d 1 -e cycles/period=100/
 expect_error 'no process 99999' pwrread record -d 1 --target 99999

@@ -25,8 +25,8 @@ await() {
 taskset -p 1 $$ >/dev/null
 load pwrtrace
 expect_error 'needs a terminal' pwrread top
-tmux -f /dev/null new-session -d -x 80 -y 24 'pwrread top -i 1 --storm-rate 100; echo "ended with $?"; sleep 60'
-await started 'wake-ups/s'
+tmux -f /dev/null new-session -d -x 80 -y 24 'pwrread top --interval 1 --storm-rate 100; echo "ended with $?"; sleep 60'
+await started '^pwrread top: 1\.[0-9]+ s, .*wake-ups/s'
 
 taskset 2 culprit nanosleep 1000 1000000 "$(printf 'storm\033[2J')" &
 await wakeups '^user-timer +clock_nanosleep +storm\\x1b\[2J +nanosleep_arm +[0-9]{3} '
