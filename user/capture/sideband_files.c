@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "capture/sideband.h"
@@ -140,6 +142,7 @@ enum route {
 	BY_MAPPING,
 	BY_ROOT,
 	BY_PATH,
+	BY_HOST_ROOT, /* for a reader in a container */
 	NR_ROUTES
 };
 
@@ -148,9 +151,10 @@ static int open_route(const struct sighting *sighting, enum route route)
 	if (route == BY_MAPPING)
 		return open_regular("/proc/%u/map_files/%llx-%llx", sighting->pid,
 				    sighting->change.start, sighting->change.end);
-	if (route == BY_ROOT)
-		return open_regular("/proc/%u/root%s", sighting->pid, sighting->path);
-	return open_regular("%s", sighting->path);
+	if (route == BY_PATH)
+		return open_regular("%s", sighting->path);
+	return open_regular("/proc/%u/root%s", route == BY_ROOT ? sighting->pid : 1,
+			    sighting->path);
 }
 
 static int open_matching(const struct sighting *sighting, const char *identity)
@@ -216,7 +220,16 @@ static struct known_inode *recall_inode(const struct held_files *files, const ch
 	return binary && identity_matches(inode->identity, binary->fd) ? copy_inode(inode) : NULL;
 }
 
-/* Devices are not compared: on overlayfs and btrfs, stat() and the mapping disagree. */
+/* On overlayfs and btrfs, stat() and the mapping disagree about the device. */
+static bool may_be_on(u64 device, int fd, const struct stat *status)
+{
+	struct statfs system;
+
+	return status->st_dev == device ||
+	       (!fstatfs(fd, &system) && ((u32)system.f_type == OVERLAYFS_SUPER_MAGIC ||
+					  (u32)system.f_type == BTRFS_SUPER_MAGIC));
+}
+
 static struct known_inode *read_inode(struct held_files *files, const struct sighting *sighting,
 				      const char *key)
 {
@@ -228,7 +241,8 @@ static struct known_inode *read_inode(struct held_files *files, const struct sig
 
 		if (fd < 0)
 			continue;
-		if (fstat(fd, &status) || (status.st_ino != sighting->inode && !just_listed)) {
+		if (fstat(fd, &status) || (status.st_ino != sighting->inode && !just_listed) ||
+		    (route != BY_MAPPING && !may_be_on(sighting->device, fd, &status))) {
 			close(fd);
 			continue;
 		}
