@@ -23,11 +23,15 @@ static void on_watermark(struct irq_work *work)
 
 void pwr_emit_init(struct pwr_capture *capture)
 {
+	/* Elsewhere it runs in the interrupt anyway, and lockdep forbids hard work to wake. */
+	const struct irq_work wake_work = IS_ENABLED(CONFIG_PREEMPT_RT) ?
+						  IRQ_WORK_INIT_HARD(on_watermark) :
+						  IRQ_WORK_INIT(on_watermark);
 	unsigned int cpu;
 
 	init_irq_work(&capture->wake_in_thread, wake_readers);
 	for_each_possible_cpu(cpu)
-		per_cpu_ptr(capture->cpus, cpu)->wake_work = IRQ_WORK_INIT_HARD(on_watermark);
+		per_cpu_ptr(capture->cpus, cpu)->wake_work = wake_work;
 }
 
 /*
