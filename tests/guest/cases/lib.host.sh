@@ -31,9 +31,9 @@ values() {
 	jq -r "[.rows[] | select(${2:-true}).$1 | tostring] | unique | join(\",\")" view.json
 }
 
-# largest COLUMN KEY: that key of the row where the column is largest.
+# largest COLUMN KEY [CONDITION]: that key of the row where the column is largest.
 largest() {
-	jq -r ".rows | max_by(.$1).$2" view.json
+	jq -r "[.rows[] | select(${3:-true})] | max_by(.$1).$2" view.json
 }
 
 calculate() {

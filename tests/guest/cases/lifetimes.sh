@@ -20,7 +20,8 @@ capture visit 'taskset 2 insmod /modules/visitor.ko
 dmesg | sed -n 's/.*visitor: .* expiries //p' >/out/visitor-count
 
 start_timers 8000 periodic wheel
-start_timers 2000000 work
-on_cpu1 culprit nanosleep 2000000 1 early &
+# These two fire once, late enough for the reader to have started even under KASAN.
+start_timers 6000000 work
+on_cpu1 culprit nanosleep 6000000 1 early &
 sleep 0.1
-capture before 'sleep 2.5'
+capture before 'sleep 6.5'

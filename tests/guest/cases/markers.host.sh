@@ -6,7 +6,7 @@
 
 # On arm64 the static reader recorded among busybox alone, and the host names under --sysroot.
 open_view app hotspots
-equal "first in all" "$(largest samples function)" foreground_work
+equal "the app's first in all" "$(largest samples function '.module == "app"')" foreground_work
 open_view app hotspots --between activityPause,activityResume
 equal "first while paused" "$(largest samples function)" background_work
 equal "foreground samples while paused" "$(total samples '.function == "foreground_work"')" 0

@@ -17,4 +17,5 @@ for name in summary wakeups storms; do
 	noted 'lower bound'
 done
 adds_up overload
-between "time that the loss hides" "$(total time_ns '.cpu == 1 and .state == "unknown"')" 3e9 6e9
+between "time that the loss hides" "$(total time_ns '.cpu == 1 and .state == "unknown"')" 3e9 \
+	$(($(metric overload.pwr duration_ns) - 400000000))
