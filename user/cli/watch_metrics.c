@@ -19,6 +19,9 @@
 /* Each site since the last update is kept for naming, and so is what every process had mapped. */
 #define MAX_SITES_UNNAMED PWR_SITE_SLOTS
 
+/* An update may follow another at once. Two expiries in a millisecond are not 2,000 a second. */
+#define SHORTEST_RATE_NS NSEC_PER_SEC
+
 #define MAX_RANKED 128
 #define MAX_NAMES 1024
 #define MIN_LEVEL 0.002 /* of a storm: by default, once a second */
@@ -28,7 +31,9 @@ struct exporter {
 	const char *path;
 	struct flight *flight;
 	const struct storm_limits *limits;
-	GHashTable *counts; /* id -> struct pwr_site_counts, since the last update */
+	GArray *rates; /* of struct site_rates */
+	u64 rated_ns;
+	GHashTable *counts; /* id -> struct pwr_site_counts, since that time */
 	u64 events; /* in those */
 	GHashTable *names; /* id -> struct named_site */
 	u64 written_ns;
@@ -75,6 +80,8 @@ struct exporter *exporter_new(const char *path, struct flight *flight,
 	exporter->limits = limits;
 	exporter->counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	exporter->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	exporter->rates = g_array_new(FALSE, FALSE, sizeof(struct site_rates));
+	exporter->rated_ns = flight->looked_ns;
 	exporter->written_ns = flight->looked_ns;
 	exporter->idle_ns = g_malloc0_n(flight->capture->context.info.nr_cpus,
 					sizeof(*exporter->idle_ns));
@@ -83,6 +90,7 @@ struct exporter *exporter_new(const char *path, struct flight *flight,
 
 void exporter_free(struct exporter *exporter)
 {
+	g_array_unref(exporter->rates);
 	g_hash_table_unref(exporter->counts);
 	g_hash_table_unref(exporter->names);
 	g_free(exporter->idle_ns);
@@ -109,7 +117,7 @@ void exporter_count(struct exporter *exporter, u32 id, const struct site *site,
 
 u64 exporter_since_ns(const struct exporter *exporter)
 {
-	return exporter->written_ns;
+	return exporter->rated_ns;
 }
 
 static u64 count_wakeups(const struct device *device)
@@ -188,7 +196,7 @@ static int by_level(const void *first, const void *second)
 
 static GArray *rank_sites(const struct exporter *exporter)
 {
-	const u64 span_ns = exporter->flight->looked_ns - exporter->written_ns;
+	const u64 span_ns = exporter->flight->looked_ns - exporter->rated_ns;
 	const double seconds = (double)MAX(span_ns, 1) / NSEC_PER_SEC;
 	GArray *ranked = g_array_new(FALSE, FALSE, sizeof(struct ranked_site));
 	struct pwr_site_counts *counts;
@@ -327,11 +335,9 @@ static bool consult_child(struct exporter *exporter, GArray *ranked, struct metr
 	return ok;
 }
 
-/* Of struct site_rates. */
-static GArray *named_rates(const struct exporter *exporter, GArray *ranked)
+static void renew_rates(struct exporter *exporter, GArray *ranked)
 {
-	GArray *sites = g_array_new(FALSE, FALSE, sizeof(struct site_rates));
-
+	g_array_set_size(exporter->rates, 0);
 	for (guint i = 0; i < ranked->len; i++) {
 		struct ranked_site *site = &g_array_index(ranked, struct ranked_site, i);
 		const struct culprit *culprit = known_name(exporter, site);
@@ -339,9 +345,11 @@ static GArray *named_rates(const struct exporter *exporter, GArray *ranked)
 		if (!culprit)
 			continue;
 		site->rates.culprit = *culprit;
-		g_array_append_val(sites, site->rates);
+		g_array_append_val(exporter->rates, site->rates);
 	}
-	return sites;
+	g_hash_table_remove_all(exporter->counts);
+	exporter->events = 0;
+	exporter->rated_ns = exporter->flight->looked_ns;
 }
 
 /* For all to read, since node_exporter is another user. Not synced: it is stale after a crash. */
@@ -370,7 +378,6 @@ static bool replace_file(const char *path, const char *text, GError **error)
 void exporter_write(struct exporter *exporter, struct metrics *metrics)
 {
 	g_autoptr(GArray) ranked = rank_sites(exporter);
-	g_autoptr(GArray) sites = NULL;
 	g_autoptr(GError) error = NULL;
 	g_autofree char *text = NULL;
 
@@ -378,16 +385,16 @@ void exporter_write(struct exporter *exporter, struct metrics *metrics)
 	if (!consult_child(exporter, ranked, metrics, &error))
 		say("this update of the metrics lacks energy and new sites: %s", error->message);
 	g_clear_error(&error);
-	sites = named_rates(exporter, ranked);
-	text = metrics_text(metrics, (const void *)sites->data, sites->len, exporter->limits);
+	if (exporter->flight->looked_ns >= exporter->rated_ns + SHORTEST_RATE_NS)
+		renew_rates(exporter, ranked);
+	text = metrics_text(metrics, (const void *)exporter->rates->data, exporter->rates->len,
+			    exporter->limits);
 	if (!replace_file(exporter->path, text, &error) &&
 	    g_strcmp0(exporter->failure, error->message) != 0)
 		say("%s; watching goes on", error->message);
 	g_free(exporter->failure);
 	exporter->failure = error ? g_strdup(error->message) : NULL;
 
-	g_hash_table_remove_all(exporter->counts);
-	exporter->events = 0;
 	exporter->wakeups = metrics->wakeups;
 	exporter->written_ns = exporter->flight->looked_ns;
 }
