@@ -43,6 +43,10 @@ forks=$(count_forks)
 for round in 0 1 2 3 4 5 6 7 8 9; do
 	on_cpu1 churn "${round}0000" 10000
 	measure $((round + 1))0000
+	# What the last seconds' processes had mapped is kept for a snapshot, until two quiet looks.
+	case $round in
+	1 | 5 | 9) sleep 60 && measure rest-$((round + 1))0000 ;;
+	esac
 done
 forks=$(($(count_forks) - forks))
 on_cpu1 culprit timerfd 1000 2000 newcomer
@@ -50,8 +54,11 @@ stop_reader
 
 cat /out/memory /out/soak.log
 expect_between "$forks" 100000 101000 "processes"
-expect_between "$(figure 100000 reader)" 1 $(($(figure 40000 reader) + 1024)) "the reader's KiB"
+expect_between "$(figure rest-100000 reader)" 1 $(($(figure rest-20000 reader) + 1024)) \
+	"the reader's KiB at rest"
+expect_between "$(awk 'NR > 1 && $3 > most { most = $3 } END { print most }' /out/memory)" 1 24576 \
+	"the reader's KiB at most"
 expect_between "$(figure 100000 module)" 1 "$(figure start module)" "the module's KiB"
 expect_between "$(figure 100000 slabs)" 1 $(($(figure 40000 slabs) + 2048)) "the slabs' KiB"
-expect_eq "$(figure 100000 files)" "$(figure 40000 files)" "open files"
+expect_eq "$(figure rest-100000 files)" "$(figure rest-20000 files)" "open files"
 expect_match /out/soak.log 'timerfd_settime in newcomer.*Armed by timerfd_arm.*Saved'

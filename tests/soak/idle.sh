@@ -10,7 +10,11 @@ load pwrtrace
 load testidle
 load culprit
 
-SPAN=240
+SPAN=600
+
+# These two drift in and out of sharing wake-ups with other timers, which would drown ours.
+set_value /proc/sys/vm/compaction_proactiveness 0
+set_value /proc/sys/kernel/watchdog 0
 
 wakeups() {
 	count_idle idle sleep $SPAN

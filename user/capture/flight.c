@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/flight.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -217,6 +218,8 @@ bool flight_tidy(struct flight *flight, u64 keep_ns, GError **error)
 	if (keep_ns >= flight->forgot_ns + FORGET_PAUSE_NS) {
 		capture_forget(flight->capture, keep_ns);
 		flight->forgot_ns = keep_ns;
+		/* Or the history of one busy snapshot would stay resident for weeks. */
+		malloc_trim(0);
 	}
 	return !should_recycle(flight, false) || recycle(flight, error);
 }
