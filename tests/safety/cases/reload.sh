@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # SPDX-License-Identifier: GPL-2.0
+# alone
 # timeout: 600
 #
 # 200 loads and unloads, each with a session, while a culprit module comes and goes.
@@ -15,7 +16,10 @@ visitors=$!
 for round in $(seq 200); do
 	load pwrtrace
 	case $round in
-	*00 | *50) pwrread record -d 0.2 --stacks --buffer 64K -o "/out/$round.pwr" ;;
+	*00 | *50)
+		echo "round $round" >/dev/console
+		pwrread record -d 0.2 --stacks --buffer 64K -o "/out/$round.pwr"
+		;;
 	*[13579]) sessions brief stream ;;
 	*) sessions brief overwrite ;;
 	esac
