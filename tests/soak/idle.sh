@@ -51,7 +51,7 @@ for storm in '20000 slow' '64000 many' '10000 churn'; do
 	start_timers $storm
 	sleep 1.5
 	stop_timers
-	sleep 25
+	sleep 65
 done
 stop_reader
 

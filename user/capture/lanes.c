@@ -7,6 +7,7 @@
 #define BLOCK_MASK (~(u64)(PWR_BLOCK_BYTES - 1))
 #define COPY_BYTES (256U << 10)
 #define MIN_ALARM_BYTES (16U << 10)
+#define KEEN_ALARM_BYTES (48U << 10)
 #define ALARM_HALF_LIFE_NS (2.0 * NSEC_PER_SEC)
 
 struct lane {
@@ -145,6 +146,17 @@ void lanes_set_alarms(struct lanes *lanes, u64 elapsed_ns)
 		__atomic_store_n(&lanes->device->positions[lane->cpu].alarm[lane->id],
 				 lane->alarm_from + lane->alarm_bytes, __ATOMIC_RELAXED);
 	}
+}
+
+bool lanes_alarms_are_keen(const struct lanes *lanes)
+{
+	const struct lane *lane;
+
+	for_each_lane(lane, lanes) {
+		if (lane->alarm_bytes > KEEN_ALARM_BYTES)
+			return false;
+	}
+	return true;
 }
 
 bool lanes_alarm_rang(const struct lanes *lanes)

@@ -11,8 +11,12 @@
 #include "capture/record.h"
 #include "cli/command.h"
 
-/* The module's alarm brings a look forward when a lane fills faster than it did. */
-#define QUIET_LOOK_NS (20 * NSEC_PER_SEC)
+/*
+ * The module's alarm brings a look forward when a lane fills faster than it did. On an idle machine
+ * a look costs about five wake-ups, since it restarts the kernel's pressure statistics.
+ */
+#define IDLE_LOOK_NS (60 * NSEC_PER_SEC)
+#define USUAL_LOOK_NS (20 * NSEC_PER_SEC)
 #define CLOSE_LOOK_NS NSEC_PER_SEC
 #define AFTERMATH_NS (2 * NSEC_PER_SEC)
 #define MAX_SPAN_NS (120 * NSEC_PER_SEC)
@@ -289,11 +293,17 @@ static bool look(struct watch *watch, GError **error)
 	return flight_tidy(flight, keep_ns, error);
 }
 
+static u64 pause_ns(const struct flight *flight)
+{
+	if (flight->writer || flight_is_crowded(flight))
+		return CLOSE_LOOK_NS;
+	return lanes_alarms_are_keen(flight->capture->lanes) ? IDLE_LOOK_NS : USUAL_LOOK_NS;
+}
+
 static u64 next_look_ns(const struct watch *watch)
 {
 	const struct flight *flight = watch->flight;
-	const bool is_close = flight->writer || flight_is_crowded(flight);
-	u64 time_ns = flight->looked_ns + (is_close ? CLOSE_LOOK_NS : QUIET_LOOK_NS);
+	u64 time_ns = flight->looked_ns + pause_ns(flight);
 
 	time_ns = MIN(time_ns, flight->writer ? snapshot_due_ns(watch) : metrics_due_ns(watch));
 	return MAX(time_ns, flight->looked_ns);
