@@ -21,14 +21,17 @@ wakeups() {
 	paste /out/idle.before /out/idle.after | awk '{ rise += $7 - $3 } END { print rise }'
 }
 
-# stays_quiet NAME [OPTION...]
+# stays_quiet NAME [OPTION...]: against the quieter of the untraced spans on either side.
 stays_quiet() {
+	before=$untraced
 	start_watch "$@"
 	sleep 5
 	traced=$(wakeups)
 	stop_reader
-	echo "$1: $traced wake-ups in $SPAN s, against $untraced"
-	expect_between "$traced" 1 $((untraced + SPAN / 5)) "wake-ups"
+	sleep 10
+	untraced=$(wakeups)
+	echo "$1: $traced wake-ups in $SPAN s; untraced, $before before and $untraced after"
+	expect_between "$traced" 1 $(((before < untraced ? before : untraced) + SPAN / 5)) "wake-ups"
 	expect_eq "$(count_results)" 0 "results"
 }
 
