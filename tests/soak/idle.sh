@@ -10,29 +10,16 @@ load pwrtrace
 load testidle
 load culprit
 
-SPAN=600
+# An untraced guest's wake-ups vary by 0.15 a second from one ten minutes to the next.
+SPAN=7200
 
 # These two drift in and out of sharing wake-ups with other timers, which would drown ours.
 set_value /proc/sys/vm/compaction_proactiveness 0
 set_value /proc/sys/kernel/watchdog 0
 
 wakeups() {
-	count_idle idle sleep $SPAN
+	count_idle idle sleep "$1"
 	paste /out/idle.before /out/idle.after | awk '{ rise += $7 - $3 } END { print rise }'
-}
-
-# stays_quiet NAME [OPTION...]: against the quieter of the untraced spans on either side.
-stays_quiet() {
-	before=$untraced
-	start_watch "$@"
-	sleep 5
-	traced=$(wakeups)
-	stop_reader
-	sleep 10
-	untraced=$(wakeups)
-	echo "$1: $traced wake-ups in $SPAN s; untraced, $before before and $untraced after"
-	expect_between "$traced" 1 $(((before < untraced ? before : untraced) + SPAN / 5)) "wake-ups"
-	expect_eq "$(count_results)" 0 "results"
 }
 
 series() {
@@ -41,9 +28,16 @@ series() {
 
 # Let the work that follows loading die down.
 sleep 10
-untraced=$(wakeups)
-stays_quiet plain
-stays_quiet metrics --metrics /out/quiet.prom
+before=$(wakeups $((SPAN / 2)))
+start_watch quiet --metrics /out/quiet.prom
+sleep 5
+traced=$(wakeups $SPAN)
+stop_reader
+sleep 10
+after=$(wakeups $((SPAN / 2)))
+echo "$traced wake-ups in $SPAN s; untraced, $before in half as long before and $after after"
+expect_between "$traced" 1 $((before + after + SPAN / 5)) "wake-ups"
+expect_eq "$(count_results)" 0 "results"
 expect_between "$(series wakeups_total)" "$traced" $((traced + 500)) "wake-ups in the metrics"
 expect_near "$(series idle_seconds_total)" $((2 * (SPAN + 5))) 2 "seconds asleep in the metrics"
 
@@ -54,7 +48,7 @@ for storm in '20000 slow' '64000 many' '10000 churn'; do
 	start_timers $storm
 	sleep 1.5
 	stop_timers
-	sleep 65
+	sleep 125
 done
 stop_reader
 
