@@ -87,6 +87,14 @@ Test(tripwire, a_brief_storm_is_not_diluted_by_a_long_pause)
 	cr_expect_not(tripwire_storm_lasts(tripwire));
 }
 
+Test(tripwire, a_storm_at_the_start_of_the_longest_pause_is_found)
+{
+	fire(1, 19500, 20000, 550, 0);
+	cr_expect_eq(look(20000), -1);
+	fire(1, 20000, 20500, 550, 0);
+	cr_expect_eq(look(21000 + TRIPWIRE_MAX_PAUSE_NS / NSEC_PER_MSEC), 19500);
+}
+
 Test(tripwire, a_look_in_the_middle_does_not_split_a_storm)
 {
 	fire(1, 19500, 20000, 550, 0);

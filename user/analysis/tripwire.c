@@ -6,7 +6,8 @@
 
 #define BUCKETS 10 /* to a second */
 #define BUCKET_NS (NSEC_PER_SEC / BUCKETS)
-#define MAX_SCAN_NS (120 * NSEC_PER_SEC)
+/* A look may be late, and covers a second before the last one too. */
+#define MAX_SCAN_NS (2 * TRIPWIRE_MAX_PAUSE_NS)
 #define LOUD 0.8 /* of the limit, as for the end of an episode */
 #define STILL_LOUD_NS (3 * NSEC_PER_SEC / 2)
 #define MAX_NESTING 2 /* an hrtimer may interrupt a wheel timer's callback */

@@ -12,6 +12,9 @@
 
 #include "analysis/storms.h"
 
+/* Between two looks. A storm long before that is missed. */
+#define TRIPWIRE_MAX_PAUSE_NS (120 * NSEC_PER_SEC)
+
 struct tripwire;
 
 /* Sites that tripped it do so again only after calm_ns without a storm. */

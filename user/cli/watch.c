@@ -15,7 +15,7 @@
  * The module's alarm brings a look forward when a lane fills faster than it did. On an idle machine
  * a look costs about ten wake-ups, since it restarts the kernel's pressure statistics.
  */
-#define IDLE_LOOK_NS (120 * NSEC_PER_SEC)
+#define IDLE_LOOK_NS TRIPWIRE_MAX_PAUSE_NS
 #define USUAL_LOOK_NS (20 * NSEC_PER_SEC)
 #define CLOSE_LOOK_NS NSEC_PER_SEC
 #define AFTERMATH_NS (2 * NSEC_PER_SEC)
