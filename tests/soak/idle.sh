@@ -48,7 +48,7 @@ for storm in '20000 slow' '64000 many' '10000 churn'; do
 	start_timers $storm
 	sleep 1.5
 	stop_timers
-	sleep 125
+	sleep 245
 done
 stop_reader
 

@@ -13,7 +13,7 @@
 #include "analysis/storms.h"
 
 /* Between two looks. A storm long before that is missed. */
-#define TRIPWIRE_MAX_PAUSE_NS (120 * NSEC_PER_SEC)
+#define TRIPWIRE_MAX_PAUSE_NS (240 * NSEC_PER_SEC)
 
 struct tripwire;
 

@@ -13,7 +13,7 @@
 
 /*
  * The module's alarm brings a look forward when a lane fills faster than it did. On an idle machine
- * a look costs about ten wake-ups, since it restarts the kernel's pressure statistics.
+ * a look costs up to 25 wake-ups: it restarts the pressure statistics, which 6.1 is slow to stop.
  */
 #define IDLE_LOOK_NS TRIPWIRE_MAX_PAUSE_NS
 #define USUAL_LOOK_NS (20 * NSEC_PER_SEC)

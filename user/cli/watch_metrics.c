@@ -14,7 +14,7 @@
 
 /* Replacing a file costs the kernel several wake-ups, so a quiet machine gets fewer updates. */
 #define BUSY_PAUSE_NS (10 * NSEC_PER_SEC)
-#define QUIET_PAUSE_NS (120 * NSEC_PER_SEC)
+#define QUIET_PAUSE_NS (240 * NSEC_PER_SEC)
 #define BUSY_EVENTS 1000
 /* Each site since the last update is kept for naming, and so is what every process had mapped. */
 #define MAX_SITES_UNNAMED PWR_SITE_SLOTS
