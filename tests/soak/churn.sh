@@ -45,7 +45,7 @@ for round in 0 1 2 3 4 5 6 7 8 9; do
 	measure $((round + 1))0000
 	# What the last seconds' processes had mapped is kept for a snapshot, until two quiet looks.
 	case $round in
-	1 | 5 | 9) sleep 490 && measure rest-$((round + 1))0000 ;;
+	1 | 5 | 9) sleep 520 && measure rest-$((round + 1))0000 ;;
 	esac
 done
 forks=$(($(count_forks) - forks))

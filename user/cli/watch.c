@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,6 +45,7 @@ struct watch {
 	u64 calm_ns;
 
 	int signal_fd;
+	bool had_huge_pages;
 	struct flight *flight;
 	struct tripwire *tripwire;
 	struct exporter *exporter; /* or NULL */
@@ -109,6 +111,12 @@ static bool parse(struct watch *watch, GError **error)
 	       storm_limits_parse(&watch->limits, settings, error);
 }
 
+/* khugepaged would fill the holes that a burst leaves in the heap, and wake every 10 s to look. */
+static void allow_huge_pages(bool allow)
+{
+	prctl(PR_SET_THP_DISABLE, !allow, 0, 0, 0);
+}
+
 static void run_command(struct watch *watch, const char *path)
 {
 	g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
@@ -125,7 +133,9 @@ static void run_command(struct watch *watch, const char *path)
 		g_ptr_array_add(arguments, g_strdup(*word));
 	g_ptr_array_add(arguments, g_canonicalize_filename(path, NULL));
 	g_ptr_array_add(arguments, NULL);
+	allow_huge_pages(watch->had_huge_pages);
 	watch->commands[slot] = record_spawn((char **)arguments->pdata, &error);
+	allow_huge_pages(false);
 	if (error)
 		say("%s", error->message);
 }
@@ -382,6 +392,8 @@ static enum exit_status run_watch(const struct invocation *invocation, GError **
 	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
+	watch.had_huge_pages = !prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0);
+	allow_huge_pages(false);
 	watch.flight = flight_start(invocation->settings, warnings, error);
 	ok = watch.flight && keep_watch(&watch, warnings, error);
 	say_all(warnings);

@@ -11,12 +11,15 @@ load pwrtrace
 load culprit
 
 # shellcheck disable=SC2016 # The inner shell expands it.
-start_watch brief --metrics /out/brief.prom -- sh -c 'echo "$0" >>/out/command'
+start_watch brief --metrics /out/brief.prom -- \
+	sh -c 'echo "$0" >>/out/command; grep THP_enabled /proc/self/status >/out/huge-pages'
 sleep 20
 on_cpu1 culprit nanosleep 1000 2000 stormy
 sleep 5
 expect_eq "$(count_results)" 1 "results 5 s after the storm"
 sleep 12
+expect_match "/proc/$reader/status" '^THP_enabled:.0'
+expect_eq "$(cat /out/huge-pages)" "$(grep THP_enabled /proc/self/status)" "the command's huge pages"
 stop_reader
 
 # A timer below the limit is no storm. One storm lasts, and a second begins meanwhile.
