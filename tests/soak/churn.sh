@@ -36,6 +36,12 @@ figure() {
 		$1 == stage { print $column[name] }' /out/memory
 }
 
+# peak FIRST LAST: of the reader's KiB, which rise and fall with the history that a snapshot needs.
+peak() {
+	awk -v first="$1" -v last="$2" '$1 + 0 >= first && $1 + 0 <= last && $3 > most { most = $3 }
+		END { print most }' /out/memory
+}
+
 echo 'stage seconds reader module slabs files' >/out/memory
 start_watch soak --before 2 --metrics /out/soak.prom
 measure start
@@ -54,10 +60,9 @@ stop_reader
 
 cat /out/memory /out/soak.log
 expect_between "$forks" 100000 101000 "processes"
-expect_between "$(figure rest-100000 reader)" 1 $(($(figure rest-20000 reader) + 1024)) \
-	"the reader's KiB at rest"
-expect_between "$(awk 'NR > 1 && $3 > most { most = $3 } END { print most }' /out/memory)" 1 24576 \
-	"the reader's KiB at most"
+expect_between "$(peak 60000 100000)" 1 $(($(peak 10000 50000) + 1024)) "the reader's later peak"
+expect_between "$(peak 10000 100000)" 1 24576 "the reader's peak"
+expect_between "$(figure rest-100000 reader)" 1 $(($(peak 10000 50000) - 1024)) "the reader at rest"
 expect_between "$(figure 100000 module)" 1 "$(figure start module)" "the module's KiB"
 expect_between "$(figure 100000 slabs)" 1 $(($(figure 40000 slabs) + 2048)) "the slabs' KiB"
 expect_eq "$(figure rest-100000 files)" "$(figure rest-20000 files)" "open files"
