@@ -20,6 +20,9 @@
  */
 #define FIRST_PAUSE_NS NSEC_PER_SEC
 #define LAST_PAUSE_NS (10 * NSEC_PER_SEC)
+/* A drain sets off the kernel's own timers, which on an idle machine outnumber all others. */
+#define IDLE_PAUSE_NS (30 * NSEC_PER_SEC)
+#define IDLE_BYTES (128U << 10)
 #define COMMAND_GRACE_SECONDS 2
 
 struct run {
@@ -130,6 +133,9 @@ static bool drain_until_over(struct run *run, GError **error)
 	u64 pause_ns = FIRST_PAUSE_NS;
 
 	for (;;) {
+		const u64 size = writer_size(run->writer);
+		bool is_idle;
+
 		if (!capture_wait(capture, MIN(capture->drained_ns + pause_ns, end_ns), error))
 			return false;
 		read_signals(run);
@@ -137,7 +143,8 @@ static bool drain_until_over(struct run *run, GError **error)
 			return true;
 		if (!capture_drain(capture, run->writer, error))
 			return false;
-		pause_ns = MIN(2 * pause_ns, LAST_PAUSE_NS);
+		is_idle = writer_size(run->writer) - size < IDLE_BYTES;
+		pause_ns = MIN(2 * pause_ns, is_idle ? IDLE_PAUSE_NS : LAST_PAUSE_NS);
 	}
 }
 
