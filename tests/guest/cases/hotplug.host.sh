@@ -19,9 +19,14 @@ timer_is '.object == "periodic_fire"' hrtimer periodic_fire culprit periodic_arm
 timer_is '.object == "wheel_fire"' wheel wheel_fire culprit wheel_arm \
 	"$(kernel_count wheel expiries)"
 
+# The debug kernel is too slow to fall idle between the sleeps.
+least=10
+[[ $KERNEL != *-debug ]] || least=0
 for result in part late; do
+	open_view $result timers --cpu 1
+	equal "sleeps after its return" "$(total arms '.owner == "returned"')" 50
 	open_view $result wakeups --cpu 1
-	between "wake-ups after its return" "$(total count '.owner == "returned"')" 10 52
+	between "wake-ups after its return" "$(total count '.owner == "returned"')" $least 52
 done
 adds_up late
 

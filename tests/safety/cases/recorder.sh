@@ -15,10 +15,16 @@ disturb
 kill -STOP "$reader"
 burst 2
 kill -CONT "$reader"
-burst 10 &
-kill -USR1 "$reader"
+# On a slow kernel a snapshot is brief, and may fall between two bursts.
+until [ -e enough ]; do
+	burst 10
+done &
+for count in 1 2 3 4; do
+	kill -USR1 "$reader"
+	wait_until has_logged "$count" Saved
+done
+: >enough
 wait $!
-wait_until has_logged 1 Saved
 stop_reader
 cat /out/saved.log
 
