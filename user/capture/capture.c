@@ -245,7 +245,6 @@ void capture_begin(struct capture *capture, struct writer *writer)
 	if (!capture->is_first_result)
 		capture_forget(capture, capture->drained_ns);
 
-	writer_set_output(writer, waiter_write, context->waiter);
 	capture_describe(capture, writer);
 	g_hash_table_iter_init(&iter, capture->sites);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&site))
@@ -306,10 +305,14 @@ bool capture_drain(struct capture *capture, struct writer *writer, GError **erro
 	g_autoptr(GArray) losses = NULL;
 
 	capture_collect(capture, writer);
+	/* A queued write may start a worker, which then wakes the machine every 5 s for good. */
+	if (lanes_are_busy(capture->lanes))
+		writer_set_output(writer, waiter_write, capture->context.waiter);
 	lanes_write(capture->lanes, writer);
 	losses = lanes_losses(capture->lanes);
 	writer_progress(writer, capture->drained_ns, (const void *)losses->data, losses->len);
 	writer_flush(writer);
+	writer_set_output(writer, write_vectors, NULL);
 	lanes_release(capture->lanes);
 	return writer_ok(writer, error) && recycle_sites(capture, writer, error);
 }

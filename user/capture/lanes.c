@@ -6,6 +6,7 @@
 #define EVENT_LANES (PWR_LANE_NMI + 1)
 #define BLOCK_MASK (~(u64)(PWR_BLOCK_BYTES - 1))
 #define COPY_BYTES (256U << 10)
+#define BUSY_BYTES (64U << 10)
 #define MIN_ALARM_BYTES (16U << 10)
 #define KEEN_ALARM_BYTES (48U << 10)
 #define ALARM_HALF_LIFE_NS (2.0 * NSEC_PER_SEC)
@@ -68,6 +69,17 @@ void lanes_mark(struct lanes *lanes)
 		lane->marked = __atomic_load_n(&status->head, __ATOMIC_ACQUIRE);
 		lane->lost = __atomic_load_n(&status->lost, __ATOMIC_RELAXED);
 	}
+}
+
+bool lanes_are_busy(struct lanes *lanes)
+{
+	struct lane *lane;
+
+	for_each_lane(lane, lanes) {
+		if (lane->marked - lane->written >= MIN(BUSY_BYTES, lane->size / 4))
+			return true;
+	}
+	return false;
 }
 
 void lanes_write(struct lanes *lanes, struct writer *writer)

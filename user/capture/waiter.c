@@ -10,8 +10,6 @@
 #include "trace/writer.h"
 
 #define QUEUE_DEPTH 64
-/* A queued write may need a worker thread, whose start and end wake an idle machine. */
-#define LEAST_QUEUED_BYTES (32U << 10)
 #define TAG_NONE 0
 #define TAG_WRITE 1 /* higher tags are those of polls */
 
@@ -203,11 +201,8 @@ static int write_once(struct waiter *waiter, int fd, const struct iovec *vectors
 int waiter_write(void *context, int fd, struct iovec *vectors, int count, u64 offset)
 {
 	struct waiter *waiter = context;
-	size_t bytes = 0;
 
-	for (int i = 0; i < count; i++)
-		bytes += vectors[i].iov_len;
-	if (!waiter->has_ring || bytes < LEAST_QUEUED_BYTES)
+	if (!waiter->has_ring)
 		return write_vectors(NULL, fd, vectors, count, offset);
 	while (count) {
 		int written = write_once(waiter, fd, vectors, count, offset);

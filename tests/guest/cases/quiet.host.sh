@@ -15,6 +15,7 @@ between "hundredths of a second of iowait added" \
 
 open_view idle wakeups
 between "self, on an idle machine" "$(total count '.reason == "self"')" 0 92
+equal "wake-ups by io_uring's worker" "$(total count '.owner // "" | startswith("iou-")')" 0
 open_view idle storms
 equal "storms on an idle machine" "$(values pattern)" ""
 
