@@ -6,15 +6,15 @@
 
 untraced=$(idle_rise untraced '.*' '.*' entries)
 traced=$(idle_rise traced '.*' '.*' entries)
-between "wake-ups a second added ($traced against $untraced in 90 s)" \
-	"$(calculate "($traced - $untraced) / 90")" -1e9 1
+between "wake-ups a second added ($traced against $untraced in 300 s)" \
+	"$(calculate "($traced - $untraced) / 300")" -1e9 1
 
 # A task that waits for I/O makes the idle governor choose shallower states.
 between "hundredths of a second of iowait added" \
 	"$(awk '$1 == "cpu" { rise = $6 - rise } END { print rise }' stat.before stat)" 0 10
 
 open_view idle wakeups
-between "self, on an idle machine" "$(total count '.reason == "self"')" 0 92
+between "self, on an idle machine" "$(total count '.reason == "self"')" 0 30
 equal "wake-ups by io_uring's worker" "$(total count '.owner // "" | startswith("iou-")')" 0
 open_view idle storms
 equal "storms on an idle machine" "$(values pattern)" ""
