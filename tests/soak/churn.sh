@@ -49,9 +49,9 @@ forks=$(count_forks)
 for round in 0 1 2 3 4 5 6 7 8 9; do
 	on_cpu1 churn "${round}0000" 10000
 	measure $((round + 1))0000
-	# What the last seconds' processes had mapped is kept for a snapshot, until two quiet looks.
+	# What the last seconds' processes had mapped is kept for a snapshot, until three quiet looks.
 	case $round in
-	1 | 5 | 9) sleep 520 && measure rest-$((round + 1))0000 ;;
+	1 | 5 | 9) sleep 760 && measure rest-$((round + 1))0000 ;;
 	esac
 done
 forks=$(($(count_forks) - forks))
@@ -62,7 +62,8 @@ cat /out/memory /out/soak.log
 expect_between "$forks" 100000 101000 "processes"
 expect_between "$(peak 60000 100000)" 1 $(($(peak 10000 50000) + 1024)) "the reader's later peak"
 expect_between "$(peak 10000 100000)" 1 24576 "the reader's peak"
-expect_between "$(figure rest-100000 reader)" 1 $(($(peak 10000 50000) - 1024)) "the reader at rest"
+expect_between "$(figure rest-100000 reader)" 1 $(($(figure rest-20000 reader) + 512)) \
+	"the reader at rest"
 expect_between "$(figure 100000 module)" 1 "$(figure start module)" "the module's KiB"
 expect_between "$(figure 100000 slabs)" 1 $(($(figure 40000 slabs) + 2048)) "the slabs' KiB"
 expect_eq "$(figure rest-100000 files)" "$(figure rest-20000 files)" "open files"

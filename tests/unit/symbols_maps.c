@@ -163,7 +163,7 @@ Test(symbols_maps, forgetting_keeps_memory_flat)
 	init = g_hash_table_lookup(scene.maps->processes, GUINT_TO_POINTER(1));
 	cr_expect_eq(g_hash_table_size(scene.maps->processes), 2);
 	cr_expect_eq(g_hash_table_size(scene.maps->files), 2);
-	cr_expect_eq(init->changes->len, 3);
+	cr_expect_eq(init->nr_changes, 3);
 	cr_expect_str_eq(maps_find(scene.maps, 1, 105, 2).file->path, "init");
 }
 

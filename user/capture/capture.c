@@ -9,7 +9,6 @@
 
 #include "capture/finish.h"
 #include "capture/platform.h"
-#include "capture/site_reader.h"
 #include "capture/waiter.h"
 
 #define DEFAULT_LANE_BYTES (4U << 20)
@@ -252,20 +251,6 @@ void capture_begin(struct capture *capture, struct writer *writer)
 	writer_flush(writer);
 }
 
-static void drain_sites(struct capture *capture, struct writer *writer)
-{
-	g_autoptr(GPtrArray) sites = g_ptr_array_new();
-
-	site_reader_drain(&capture->device, capture->site_times_ns, sites);
-	if (writer)
-		write_sites(capture, writer, sites);
-	for (guint i = 0; i < sites->len; i++) {
-		struct site *site = sites->pdata[i];
-
-		g_hash_table_replace(capture->sites, GUINT_TO_POINTER(site->id), site);
-	}
-}
-
 /* Frees the sites of processes that have come and gone, before the table is full. */
 static bool recycle_sites(struct capture *capture, struct writer *writer, GError **error)
 {
@@ -289,22 +274,29 @@ static bool recycle_sites(struct capture *capture, struct writer *writer, GError
 	return true;
 }
 
-void capture_collect(struct capture *capture, struct writer *writer)
+void capture_collect(struct capture *capture, struct writer *writer, site_visitor visit_new_site,
+		     void *context)
 {
-	struct capture_context *context = &capture->context;
-
-	capture->drained_ns = capture->end_ns ? capture->end_ns : capture_now(context);
+	capture->drained_ns = capture->end_ns ? capture->end_ns : capture_now(&capture->context);
 	lanes_mark(capture->lanes);
 	for_each_collector(capture, i, drain)
-		collector_at(i)->drain(capture->collector_states[i], context, writer);
-	drain_sites(capture, writer);
+		collector_at(i)->drain(capture->collector_states[i], &capture->context, writer);
+	site_reader_drain(&capture->device, capture->site_times_ns, capture->sites, visit_new_site,
+			  context);
+}
+
+static void list_site(void *sites, struct site *site)
+{
+	g_ptr_array_add(sites, site);
 }
 
 bool capture_drain(struct capture *capture, struct writer *writer, GError **error)
 {
+	g_autoptr(GPtrArray) new_sites = g_ptr_array_new();
 	g_autoptr(GArray) losses = NULL;
 
-	capture_collect(capture, writer);
+	capture_collect(capture, writer, list_site, new_sites);
+	write_sites(capture, writer, new_sites);
 	/* A queued write may start a worker, which then wakes the machine every 5 s for good. */
 	if (lanes_are_busy(capture->lanes))
 		writer_set_output(writer, waiter_write, capture->context.waiter);

@@ -8,6 +8,7 @@
 
 #include "capture/collector.h"
 #include "capture/lanes.h"
+#include "capture/site_reader.h"
 
 typedef struct capture {
 	struct capture_context context;
@@ -51,7 +52,8 @@ bool capture_finish(struct capture *capture, int raw_fd, const char *path, struc
 /* The steps of those calls, for the flight recorder. */
 
 /* Marks the lanes, then takes in what is new from the collectors and sites. writer may be NULL. */
-void capture_collect(struct capture *capture, struct writer *writer);
+void capture_collect(struct capture *capture, struct writer *writer, site_visitor visit_new_site,
+		     void *context);
 /* Nothing from before time_ns will be described again. */
 void capture_forget(struct capture *capture, u64 time_ns);
 /* Writes the header, the facts and all that the collectors have kept. */

@@ -19,9 +19,12 @@
 #define STACK_WORTH_ARMS 10
 #define MAX_RETIRED_STACK_BYTES (4U << 20)
 
+/* The links are its own because GLib's slice allocator keeps what a burst took. */
 struct retired_site {
 	struct site *site;
 	u64 time_ns;
+	GList link;
+	GList stack_link;
 };
 
 static struct packed_stack *stack_of(const struct flight *flight, const struct site *site)
@@ -30,23 +33,14 @@ static struct packed_stack *stack_of(const struct flight *flight, const struct s
 }
 
 /* Thousands of sites may wait for their recycling, and nearly all of each is its stack. */
-static void collect(struct flight *flight)
+static void pack_stack(void *context, struct site *site)
 {
-	GHashTable *sites = flight->capture->sites;
-	const guint before = g_hash_table_size(sites);
-	GHashTableIter iter;
-	struct site *site;
+	struct flight *flight = context;
 
-	capture_collect(flight->capture, NULL);
-	if (g_hash_table_size(sites) == before)
+	if (!site->snapshot)
 		return;
-	g_hash_table_iter_init(&iter, sites);
-	while (g_hash_table_iter_next(&iter, NULL, (void **)&site)) {
-		if (site->snapshot) {
-			g_hash_table_insert(flight->stacks, site, stack_pack(site->snapshot));
-			g_clear_pointer(&site->snapshot, g_free);
-		}
-	}
+	g_hash_table_insert(flight->stacks, site, stack_pack(site->snapshot));
+	g_clear_pointer(&site->snapshot, g_free);
 }
 
 void flight_restore_stack(const struct flight *flight, struct site *site)
@@ -74,23 +68,39 @@ struct flight *flight_start(const struct settings *settings, GPtrArray *warnings
 	return flight;
 }
 
-static void free_retired(void *data)
+static void drop_oldest_stack(struct flight *flight)
 {
-	struct retired_site *retired = data;
+	const struct site *site = g_queue_pop_head_link(&flight->retired_with_stacks)->data;
 
-	site_free(retired->site);
-	g_free(retired);
+	flight->retired_stack_bytes -= packed_stack_bytes(stack_of(flight, site));
+	g_hash_table_remove(flight->stacks, site);
+}
+
+static void drop_oldest_site(struct flight *flight)
+{
+	struct retired_site *oldest = g_queue_pop_head_link(&flight->retired)->data;
+
+	if (oldest->site == g_queue_peek_head(&flight->retired_with_stacks))
+		drop_oldest_stack(flight);
+	site_free(oldest->site);
+	g_free(oldest);
 }
 
 void flight_free(struct flight *flight)
 {
 	flight_drop_snapshot(flight);
 	capture_close(flight->capture);
-	g_queue_clear_full(&flight->retired, free_retired);
-	g_queue_clear(&flight->retired_with_stacks);
+	while (flight->retired.length)
+		drop_oldest_site(flight);
 	g_hash_table_unref(flight->stacks);
 	g_free(flight->totals);
 	g_free(flight);
+}
+
+static bool has_many_new_sites(const struct flight *flight)
+{
+	return g_hash_table_size(flight->capture->sites) >=
+	       flight->sites_after_recycling + RECYCLE_AFTER_SITES;
 }
 
 static bool should_recycle(const struct flight *flight, bool only_if_urgent)
@@ -101,8 +111,17 @@ static bool should_recycle(const struct flight *flight, bool only_if_urgent)
 
 	if (sites < RECYCLE_ABOVE || since_ns < RECYCLE_PAUSE_NS)
 		return false;
-	return sites >= flight->sites_after_recycling + RECYCLE_AFTER_SITES ||
-	       (!only_if_urgent && since_ns >= RECYCLE_ANYWAY_NS);
+	return has_many_new_sites(flight) || (!only_if_urgent && since_ns >= RECYCLE_ANYWAY_NS);
+}
+
+/*
+ * The sites that a burst leaves lie all over the heap, and would keep it resident. The module frees
+ * only those unused since its last pass, so it takes two, and none goes that a snapshot needs.
+ */
+static bool should_sweep(const struct flight *flight, u64 keep_ns)
+{
+	return flight->capture->recycled_ns < keep_ns &&
+	       (has_many_new_sites(flight) || flight->owes_pass);
 }
 
 bool flight_is_crowded(const struct flight *flight)
@@ -116,7 +135,7 @@ bool flight_wait(struct flight *flight, u64 deadline_ns, bool *is_due, GError **
 
 	if (!capture_wait(capture, deadline_ns, error))
 		return false;
-	collect(flight);
+	capture_collect(capture, NULL, pack_stack, flight);
 	*is_due = capture->drained_ns >= deadline_ns || lanes_alarm_rang(capture->lanes) ||
 		  should_recycle(flight, true);
 	return true;
@@ -135,7 +154,7 @@ bool flight_look(struct flight *flight, site_counter count, void *context, GErro
 	if (!totals)
 		return false;
 	/* After the totals, so that every site in them is known. */
-	collect(flight);
+	capture_collect(capture, NULL, pack_stack, flight);
 	for (guint i = 0; i < totals->len; i++) {
 		const struct pwr_site_totals *now = &g_array_index(totals, struct pwr_site_totals,
 								   i);
@@ -157,37 +176,23 @@ bool flight_look(struct flight *flight, site_counter count, void *context, GErro
 	return true;
 }
 
-static void drop_oldest_stack(struct flight *flight)
-{
-	const struct site *site = g_queue_pop_head(&flight->retired_with_stacks);
-
-	flight->retired_stack_bytes -= packed_stack_bytes(stack_of(flight, site));
-	g_hash_table_remove(flight->stacks, site);
-}
-
-static void drop_oldest_site(struct flight *flight)
-{
-	struct retired_site *oldest = g_queue_pop_head(&flight->retired);
-
-	if (oldest->site == g_queue_peek_head(&flight->retired_with_stacks))
-		drop_oldest_stack(flight);
-	free_retired(oldest);
-}
-
 static void retire(struct flight *flight, const struct pwr_site_totals *totals)
 {
-	struct retired_site retired = { live_site(flight, totals->id), flight->looked_ns };
+	struct site *site = live_site(flight, totals->id);
+	struct retired_site *retired;
 
-	if (!retired.site)
+	if (!site)
 		return;
 	g_hash_table_steal(flight->capture->sites, GUINT_TO_POINTER(totals->id));
-	g_queue_push_tail(&flight->retired, g_memdup2(&retired, sizeof(retired)));
+	retired = g_new(struct retired_site, 1);
+	*retired = (struct retired_site){ site, flight->looked_ns, { retired }, { site } };
+	g_queue_push_tail_link(&flight->retired, &retired->link);
 	if (totals->counts.arms < STACK_WORTH_ARMS)
-		g_hash_table_remove(flight->stacks, retired.site);
-	if (!stack_of(flight, retired.site))
+		g_hash_table_remove(flight->stacks, site);
+	if (!stack_of(flight, site))
 		return;
-	g_queue_push_tail(&flight->retired_with_stacks, retired.site);
-	flight->retired_stack_bytes += packed_stack_bytes(stack_of(flight, retired.site));
+	g_queue_push_tail_link(&flight->retired_with_stacks, &retired->stack_link);
+	flight->retired_stack_bytes += packed_stack_bytes(stack_of(flight, site));
 	while (flight->retired_stack_bytes > MAX_RETIRED_STACK_BYTES)
 		drop_oldest_stack(flight);
 }
@@ -199,6 +204,7 @@ static bool recycle(struct flight *flight, GError **error)
 
 	if (!freed)
 		return false;
+	flight->owes_pass = has_many_new_sites(flight);
 	for (guint i = 0; i < freed->len; i++)
 		retire(flight, &g_array_index(freed, struct pwr_site_totals, i));
 	capture->recycled_ns = capture->drained_ns;
@@ -221,7 +227,9 @@ bool flight_tidy(struct flight *flight, u64 keep_ns, GError **error)
 		/* Or the history of one busy snapshot would stay resident for weeks. */
 		malloc_trim(0);
 	}
-	return !should_recycle(flight, false) || recycle(flight, error);
+	if (should_recycle(flight, false) || should_sweep(flight, keep_ns))
+		return recycle(flight, error);
+	return true;
 }
 
 struct site *flight_site(const struct flight *flight, u32 id)

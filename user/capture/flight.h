@@ -13,6 +13,7 @@ typedef struct flight {
 	struct pwr_site_totals *totals; /* by slot, at the last look */
 	u64 looked_ns;
 	u32 sites_after_recycling;
+	bool owes_pass; /* the last recycling met many sites for the first time */
 	GQueue retired; /* sites that the module has freed, but the rings may mention */
 	GHashTable *stacks; /* site -> struct packed_stack, in place of its snapshot */
 	GQueue retired_with_stacks; /* of struct site, the oldest first */

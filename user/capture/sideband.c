@@ -184,9 +184,7 @@ static void record_missed_exits(struct sideband *sideband, u64 now_ns)
 
 	g_hash_table_iter_init(&iter, sideband->maps->processes);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&process)) {
-		const GArray *changes = process->changes;
-
-		if (g_array_index(changes, struct change, changes->len - 1).kind != CHANGE_EXIT &&
+		if (process->changes[process->nr_changes - 1].kind != CHANGE_EXIT &&
 		    !process_exists(process->pid))
 			maps_add(sideband->maps, process->pid, &exit);
 	}

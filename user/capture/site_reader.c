@@ -61,8 +61,8 @@ static struct site *read_site(const struct pwr_site_record *record, u64 time_ns)
 	return site;
 }
 
-/* Returns the bytes that the record at position takes. */
-static u64 read_record(const u64 *record, u64 position, u64 *time_ns, GPtrArray *sites)
+/* Returns the bytes that the record at position takes. Sets *site if it is one. */
+static u64 read_record(const u64 *record, u64 position, u64 *time_ns, struct site **site)
 {
 	*time_ns += *record >> 8 & PWR_DELTA_MAX;
 	switch (*record & 0xff) {
@@ -73,7 +73,7 @@ static u64 read_record(const u64 *record, u64 position, u64 *time_ns, GPtrArray 
 		*time_ns = record[1];
 		break;
 	case PWR_REC_SITE:
-		g_ptr_array_add(sites, read_site((const void *)record, *time_ns));
+		*site = read_site((const void *)record, *time_ns);
 		break;
 	default:
 		break;
@@ -81,7 +81,8 @@ static u64 read_record(const u64 *record, u64 position, u64 *time_ns, GPtrArray 
 	return MAX(pwr_record_words(*record), 1) * sizeof(u64);
 }
 
-void site_reader_drain(struct device *device, u64 *times_ns, GPtrArray *sites)
+void site_reader_drain(struct device *device, u64 *times_ns, GHashTable *sites, site_visitor visit,
+		       void *context)
 {
 	const u64 size = device->config.lane_bytes[PWR_LANE_SITES];
 
@@ -93,9 +94,16 @@ void site_reader_drain(struct device *device, u64 *times_ns, GPtrArray *sites)
 					   __ATOMIC_ACQUIRE);
 		u64 at = *tail;
 
-		while (at < head)
+		while (at < head) {
+			struct site *site = NULL;
+
 			at += read_record((const u64 *)(data + at % size), at, &times_ns[cpu],
-					  sites);
+					  &site);
+			if (site) {
+				g_hash_table_replace(sites, GUINT_TO_POINTER(site->id), site);
+				visit(context, site);
+			}
+		}
 		/* [TAIL] */
 		__atomic_store_n(tail, at, __ATOMIC_RELEASE);
 	}

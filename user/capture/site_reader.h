@@ -6,10 +6,13 @@
 #include "capture/device.h"
 #include "trace/site.h"
 
+typedef void (*site_visitor)(void *context, struct site *site);
+
 /*
- * Consumes the new sites of every CPU, whose comm is not interned. times_ns, by CPU and at first
- * zero, is its own state.
+ * Consumes the new sites of every CPU, puts each in sites by its id, and shows it to visit. Its
+ * comm is not interned. times_ns, by CPU and at first zero, is the reader's own state.
  */
-void site_reader_drain(struct device *device, u64 *times_ns, GPtrArray *sites);
+void site_reader_drain(struct device *device, u64 *times_ns, GHashTable *sites, site_visitor visit,
+		       void *context);
 
 #endif

@@ -9,7 +9,7 @@
 /* A gap matters until the snapshot that follows it is complete. */
 #define GAP_KEPT_NS (60 * NSEC_PER_SEC)
 
-#define change_at(process, index) (&g_array_index((process)->changes, struct change, index))
+#define change_at(process, index) (&(process)->changes[index])
 #define gap_at(maps, index) (&g_array_index((maps)->gaps, struct gap, index))
 
 static guint hash_file(const void *data)
@@ -39,15 +39,29 @@ static void free_process(void *data)
 {
 	struct process *process = data;
 
-	g_array_unref(process->changes);
+	g_free(process->changes);
 	g_free(process);
+}
+
+static GHashTable *processes_new(void)
+{
+	return g_hash_table_new_full(NULL, NULL, NULL, free_process);
+}
+
+static void append_change(struct process *process, const struct change *change)
+{
+	if (process->nr_changes == process->room) {
+		process->room = MAX(2 * process->room, 2);
+		process->changes = g_renew(struct change, process->changes, process->room);
+	}
+	process->changes[process->nr_changes++] = *change;
 }
 
 struct maps *maps_new(void)
 {
 	struct maps *maps = g_new0(struct maps, 1);
 
-	maps->processes = g_hash_table_new_full(NULL, NULL, NULL, free_process);
+	maps->processes = processes_new();
 	maps->files = g_hash_table_new_full(hash_file, same_file, free_file, NULL);
 	maps->gaps = g_array_new(false, false, sizeof(struct gap));
 	return maps;
@@ -83,12 +97,11 @@ void maps_add(struct maps *maps, u32 pid, const struct change *change)
 		process = g_new0(struct process, 1);
 		process->pid = pid;
 		process->sorted = true;
-		process->changes = g_array_new(false, false, sizeof(*change));
 		g_hash_table_insert(maps->processes, GUINT_TO_POINTER(pid), process);
-	} else if (change->time_ns < change_at(process, process->changes->len - 1)->time_ns) {
+	} else if (change->time_ns < change_at(process, process->nr_changes - 1)->time_ns) {
 		process->sorted = false;
 	}
-	g_array_append_val(process->changes, *change);
+	append_change(process, change);
 }
 
 /* Widening a gap is always safe, so one that is out of order or over the limit is merged. */
@@ -115,7 +128,7 @@ static bool gap_between(const struct maps *maps, u64 from_ns, u64 until_ns)
 	return false;
 }
 
-static int compare_times(const void *left, const void *right)
+static int compare_times(const void *left, const void *right, void *unused)
 {
 	const struct change *a = left, *b = right;
 
@@ -127,7 +140,8 @@ static struct process *find_process(struct maps *maps, u32 pid)
 	struct process *process = g_hash_table_lookup(maps->processes, GUINT_TO_POINTER(pid));
 
 	if (process && !process->sorted) {
-		g_array_sort(process->changes, compare_times);
+		g_qsort_with_data(process->changes, (int)process->nr_changes, sizeof(struct change),
+				  compare_times, NULL);
 		process->sorted = true;
 	}
 	return process;
@@ -135,7 +149,7 @@ static struct process *find_process(struct maps *maps, u32 pid)
 
 static guint count_until(const struct process *process, u64 time_ns)
 {
-	guint low = 0, high = process->changes->len;
+	guint low = 0, high = process->nr_changes;
 
 	while (low < high) {
 		guint middle = low + (high - low) / 2;
@@ -166,7 +180,7 @@ static bool same_contents(const struct change *a, const struct change *b)
 bool maps_is_repeat(struct maps *maps, u32 pid, const struct change *change)
 {
 	const struct process *process = find_process(maps, pid);
-	guint count = process ? process->changes->len : 0;
+	guint count = process ? process->nr_changes : 0;
 
 	for (guint i = count; i-- && count - i <= REPEAT_WINDOW;) {
 		const struct change *old = change_at(process, i);
@@ -215,7 +229,7 @@ static const struct change *history_previous(struct history *history)
 static const struct change *look_ahead(const struct process *process, guint from, u64 address,
 				       struct map_answer *answer)
 {
-	for (guint i = from; process && i < process->changes->len; i++) {
+	for (guint i = from; process && i < process->nr_changes; i++) {
 		const struct change *change = change_at(process, i);
 		bool give_up = i - from == MAX_SCANNED_CHANGES;
 
@@ -273,7 +287,7 @@ struct gap maps_lifetime(struct maps *maps, u32 pid, u64 time_ns)
 	const struct process *process = find_process(maps, pid);
 	struct gap life = { .from_ns = time_ns, .until_ns = UINT64_MAX };
 
-	for (guint i = 0; process && i < process->changes->len; i++) {
+	for (guint i = 0; process && i < process->nr_changes; i++) {
 		const struct change *change = change_at(process, i);
 		bool is_birth = change->kind == CHANGE_EXEC || change->kind == CHANGE_FORK;
 
@@ -299,11 +313,11 @@ static u64 started_afresh_ns(const struct process *process, guint count)
  * The history of a process without its earlier programs, its replaced mappings or the need for its
  * parent. Mappings keep their times, because a site is looked up at the time of its first sight.
  */
-static GArray *fold_history(struct maps *maps, struct process *process, u64 time_ns)
+static struct process *fold_history(struct maps *maps, struct process *process, u64 time_ns)
 {
 	g_autoptr(GHashTable) ends = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) newest_first = g_ptr_array_new();
-	GArray *folded = g_array_new(false, false, sizeof(struct change));
+	struct process *folded = g_new(struct process, 1);
 	struct change snapshot = { .kind = CHANGE_SNAPSHOT };
 	struct history history = { .maps = maps };
 	const struct change *change;
@@ -311,9 +325,10 @@ static GArray *fold_history(struct maps *maps, struct process *process, u64 time
 
 	history_enter(&history, process->pid, time_ns);
 	count = history.left;
+	*folded = (struct process){ process->pid, true, process->consulted, process->saved };
 	if (count) {
 		snapshot.time_ns = started_afresh_ns(process, count);
-		g_array_append_val(folded, snapshot);
+		append_change(folded, &snapshot);
 	}
 	while ((change = history_previous(&history))) {
 		void *start = GSIZE_TO_POINTER(change->start);
@@ -331,17 +346,18 @@ static GArray *fold_history(struct maps *maps, struct process *process, u64 time
 		struct change copy = *(const struct change *)newest_first->pdata[i];
 
 		copy.time_ns = MAX(copy.time_ns, snapshot.time_ns);
-		g_array_append_val(folded, copy);
+		append_change(folded, &copy);
 	}
-	return g_array_append_vals(folded, change_at(process, count),
-				   process->changes->len - count);
+	while (count < process->nr_changes)
+		append_change(folded, change_at(process, count++));
+	return folded;
 }
 
 static bool ended_before(const struct process *process, u64 time_ns)
 {
-	if (change_at(process, process->changes->len - 1)->time_ns >= time_ns)
+	if (change_at(process, process->nr_changes - 1)->time_ns >= time_ns)
 		return false;
-	for (guint i = process->changes->len; i-- && !starts_afresh(change_at(process, i));) {
+	for (guint i = process->nr_changes; i-- && !starts_afresh(change_at(process, i));) {
 		if (change_at(process, i)->kind == CHANGE_EXIT)
 			return true;
 	}
@@ -359,32 +375,27 @@ static gboolean sweep_file(void *key, void *value, void *unused)
 
 void maps_forget(struct maps *maps, u64 time_ns, bool (*exists)(u32 pid))
 {
-	g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
+	GHashTable *kept = processes_new();
 	struct process *process;
 	GHashTableIter iter;
 
 	/* Children read their parents' histories, so none is replaced until all are folded. */
 	g_hash_table_iter_init(&iter, maps->processes);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&process)) {
-		if (!ended_before(find_process(maps, process->pid), time_ns) ||
-		    exists(process->pid))
-			g_hash_table_insert(kept, process, fold_history(maps, process, time_ns));
-	}
-	g_hash_table_iter_init(&iter, maps->processes);
-	while (g_hash_table_iter_next(&iter, NULL, (void **)&process)) {
-		GArray *folded = g_hash_table_lookup(kept, process);
+		struct process *folded;
 
-		if (!folded) {
-			g_hash_table_iter_remove(&iter);
+		if (ended_before(find_process(maps, process->pid), time_ns) &&
+		    !exists(process->pid))
 			continue;
-		}
-		g_array_unref(process->changes);
-		process->changes = folded;
-		for (guint i = 0; i < folded->len; i++) {
-			if (change_at(process, i)->file)
-				change_at(process, i)->file->in_use = true;
+		folded = fold_history(maps, process, time_ns);
+		g_hash_table_insert(kept, GUINT_TO_POINTER(folded->pid), folded);
+		for (guint i = 0; i < folded->nr_changes; i++) {
+			if (change_at(folded, i)->file)
+				change_at(folded, i)->file->in_use = true;
 		}
 	}
+	g_hash_table_unref(maps->processes);
+	maps->processes = kept;
 	g_hash_table_foreach_remove(maps->files, sweep_file, NULL);
 	while (maps->gaps->len && gap_at(maps, 0)->until_ns + GAP_KEPT_NS < time_ns)
 		g_array_remove_index(maps->gaps, 0);

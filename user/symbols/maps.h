@@ -39,7 +39,10 @@ struct process {
 	bool sorted;
 	bool consulted; /* by maps_find() */
 	bool saved;
-	GArray *changes;
+	/* Not a GArray: GLib's slice allocator would keep what a burst of processes took. */
+	struct change *changes;
+	u32 nr_changes;
+	u32 room;
 };
 
 /* Changes to any process may be missing between these times. */

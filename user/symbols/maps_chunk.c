@@ -110,9 +110,8 @@ static void write_maps(struct maps *maps, struct writer *writer, bool all)
 		if (!all && (!process->consulted || process->saved))
 			continue;
 		process->saved = true;
-		for (guint i = 0; i < process->changes->len; i++)
-			maps_output_change(output, process->pid,
-					   &g_array_index(process->changes, struct change, i));
+		for (guint i = 0; i < process->nr_changes; i++)
+			maps_output_change(output, process->pid, &process->changes[i]);
 	}
 	maps_output_finish(output);
 }
