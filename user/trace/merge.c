@@ -5,6 +5,7 @@
 /* Fills the heap's unused places, so that every lane has two children to compare. */
 #define NEVER (~(merge_key_t)0)
 #define HEAP_PADDING 3
+#define CACHE_LINE_BYTES 64
 
 static merge_key_t key_of(const struct merge *merge, const struct decoder *decoder)
 {
@@ -74,6 +75,8 @@ void merge_free(struct merge *merge)
 
 const struct event *merge_change_lane(struct merge *merge)
 {
+	/* The processor follows a few dozen streams by itself, not those of hundreds of CPUs. */
+	__builtin_prefetch((const void *)((uintptr_t)merge->current->at + CACHE_LINE_BYTES));
 	sift_down(merge, 0, key_of(merge, merge->current));
 	return begin_turn(merge);
 }
