@@ -108,6 +108,7 @@ boot() {
 	done
 	rm -rf "$run/root"
 	if [ ${#again[@]} -gt 0 ]; then
+		cp "$run/console.log" "$run.stale-$reboots.log"
 		say "$kernel: the emulator ran stale code; booting again for ${again[*]}"
 		reboots=$((reboots - 1)) boot "$kernel" "${again[@]}"
 	elif [ ! -s "$run/share/.verdict" ]; then
