@@ -4,7 +4,7 @@
 # icount
 # cpus: 2
 # alone
-# timeout: 1800
+# timeout: 600
 #
 # Reloads under the checkers. The CPUs take turns: with a thread for each, the emulator runs stale
 # code before this slow kernel has patched its tracepoints so many times.
