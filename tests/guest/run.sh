@@ -24,7 +24,8 @@ case_file() {
 
 # Prints a case's header as lines of `KEY VALUE`.
 header() {
-	sed -En -e '/^(#|$)/!q' -e 's/^# (virtual-time|icount|host-root|alone) *$/\1/p' \
+	sed -En -e '/^(#|$)/!q' \
+		-e 's/^# (virtual-time|icount|debug-icount|host-root|alone) *$/\1/p' \
 		-e 's/^# (kernels|cpus|append|qemu|timeout): *(.*[^ ]) *$/\1 \2/p' \
 		"$(case_file "$1.sh")"
 }
@@ -86,7 +87,11 @@ boot() {
 
 	shift
 	while read -r key value; do
-		[ "$key" = alone ] || options+=("--$key" ${value:+"$value"})
+		case $key in
+		alone) ;;
+		debug-icount) [[ $kernel != *-debug ]] || options+=(--icount) ;;
+		*) options+=("--$key" ${value:+"$value"}) ;;
+		esac
 	done < <(machine_of "$1")
 	for name; do
 		scripts+=("$(case_file "$name.sh")")

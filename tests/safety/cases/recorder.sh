@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 # SPDX-License-Identifier: GPL-2.0
+# debug-icount
 # timeout: 240
 #
 # The flight recorder's lanes are overwritten while it saves them, and it is stopped and killed.
@@ -21,7 +22,8 @@ until [ -e enough ]; do
 done &
 for count in 1 2 3 4; do
 	kill -USR1 "$reader"
-	wait_until has_logged "$count" Saved
+	wait_until has_logged "$count" 'Saved|Not saved|cannot save'
+	! has_logged 1 'Not saved|cannot save' || fail "$(cat /out/saved.log)"
 done
 : >enough
 wait $!
