@@ -148,3 +148,14 @@ Test(symbols_kernel, kallsyms_names_only_code_with_a_known_end)
 		cr_expect_str_eq(kallsym_at(&kallsyms, *at), "none");
 	kallsyms_clear(&kallsyms);
 }
+
+Test(symbols_kernel, a_module_line_with_no_name_gives_no_function)
+{
+	struct kallsyms kallsyms;
+
+	kallsyms_parse(&kallsyms, g_strdup("1000 t \t[foo]\n2000 Ta\t[foo]\n3000 t\t[foo]\n"
+					   "4000 t poll\t[foo]\n5000 d data\t[foo]\n"));
+	cr_expect_eq(kallsyms.functions->len, 1);
+	cr_expect_str_eq(kallsym_at(&kallsyms, 0x4004), "poll");
+	kallsyms_clear(&kallsyms);
+}

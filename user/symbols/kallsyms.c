@@ -8,14 +8,14 @@ static void parse_line(char *line, GArray *symbols)
 	char *at, *module;
 
 	entry.span.start = g_ascii_strtoull(line, &at, 16);
-	if (!entry.span.start || strnlen(at, 4) < 4)
-		return;
 	module = strstr(at, "\t[");
 	if (module) {
 		*module = '\0';
 		*strchrnul(module + 2, ']') = '\0';
 		entry.module = module + 2;
 	}
+	if (!entry.span.start || strnlen(at, 4) < 4)
+		return;
 	/* Data has no name here, but still ends the function before it. */
 	if (strchr("tTwW", at[1]) && strcmp(at + 3, "_etext") && strcmp(at + 3, "_einittext"))
 		entry.symbol = at + 3;
