@@ -1,10 +1,12 @@
 # shellcheck shell=sh
 # SPDX-License-Identifier: GPL-2.0
 # alone
-# debug-icount
+# icount
+# cpus: 2
 # timeout: 600
 #
-# 200 loads and unloads, each with a session, while a culprit module comes and goes.
+# 200 loads and unloads, each with a session, while a culprit module comes and goes. The CPUs take
+# turns: with a thread for each, the emulator seldom survives so much patching of the kernel.
 
 start_kernel_storm
 while [ ! -e finished ]; do
