@@ -16,17 +16,14 @@ disturb
 kill -STOP "$reader"
 burst 2
 kill -CONT "$reader"
-# On a slow kernel a snapshot is brief, and may fall between two bursts.
-until [ -e enough ]; do
-	burst 10
-done &
+# A burst holds up every call across CPUs, so it ends while the child analyses the snapshot.
 for count in 1 2 3 4; do
-	kill -USR1 "$reader"
+	burst 3 &
+	taskset 1 sh -c "sleep 0.2; kill -USR1 $reader"
+	wait $!
 	wait_until has_logged "$count" 'Saved|Not saved|cannot save'
 	! has_logged 1 'Not saved|cannot save' || fail "$(cat /out/saved.log)"
 done
-: >enough
-wait $!
 stop_reader
 cat /out/saved.log
 
