@@ -62,9 +62,11 @@ cat /out/memory /out/soak.log
 expect_between "$forks" 100000 101000 "processes"
 expect_between "$(peak 60000 100000)" 1 $(($(peak 10000 50000) + 1024)) "the reader's later peak"
 expect_between "$(peak 10000 100000)" 1 24576 "the reader's peak"
+expect_between "$(figure rest-100000 reader)" 1 $(($(figure rest-20000 reader) + 512)) \
+	"the reader's growth at rest since 20,000"
 # The heap settles during the first 60,000. After that, a leak of 14 bytes a process shows.
 expect_between "$(figure rest-100000 reader)" 1 $(($(figure rest-60000 reader) + 512)) \
-	"the reader's growth at rest"
+	"the reader's growth at rest since 60,000"
 expect_between "$(figure rest-100000 reader)" 1 6144 "the reader at rest"
 expect_between "$(figure 100000 module)" 1 "$(figure start module)" "the module's KiB"
 expect_between "$(figure 100000 slabs)" 1 $(($(figure 40000 slabs) + 2048)) "the slabs' KiB"
