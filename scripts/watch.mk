@@ -6,7 +6,7 @@
 
 test-soak: ## the flight recorder's wake-ups when idle, and memory under process churn
 	@scripts/deps.sh build guest
-	@scripts/guest.sh --virtual-time --timeout 18000 --append 'mitigations=off init_on_alloc=0' \
+	@scripts/guest.sh --virtual-time --timeout 33000 --append 'mitigations=off init_on_alloc=0' \
 		tests/soak/idle.sh tests/soak/churn.sh
 
 test-fleet: ## Prometheus and node_exporter, on loopback, read the metrics of two guests

@@ -10,8 +10,10 @@ load pwrtrace
 load testidle
 load culprit
 
-# An untraced guest's wake-ups vary by 0.15 a second from one ten minutes to the next.
-SPAN=7200
+# Any wake-up may start psi_avgs_work, which then runs on for a time that drifts from hour to hour.
+# Traced and untraced spans alternate, so that the drift falls on both.
+SPAN=1200
+ROUNDS=12
 
 # These two drift in and out of sharing wake-ups with other timers, which would drown ours.
 set_value /proc/sys/vm/compaction_proactiveness 0
@@ -26,20 +28,23 @@ series() {
 	awk -v name="^pwrtrace_$1" '$1 ~ name { sum += $NF } END { print sum }' /out/quiet.prom
 }
 
-# Let the work that follows loading die down.
-sleep 10
-before=$(wakeups $((SPAN / 2)))
-start_watch quiet --metrics /out/quiet.prom
-sleep 5
-traced=$(wakeups $SPAN)
-stop_reader
-sleep 10
-after=$(wakeups $((SPAN / 2)))
-echo "$traced wake-ups in $SPAN s; untraced, $before in half as long before and $after after"
-expect_between "$traced" 1 $((before + after + SPAN / 5)) "wake-ups"
-expect_eq "$(count_results)" 0 "results"
-expect_between "$(series wakeups_total)" "$traced" $((traced + 500)) "wake-ups in the metrics"
-expect_near "$(series idle_seconds_total)" $((2 * (SPAN + 5))) 2 "seconds asleep in the metrics"
+untraced=0
+traced=0
+for _ in $(seq $ROUNDS); do
+	# Let the work that follows loading or stopping die down.
+	sleep 10
+	untraced=$((untraced + $(wakeups $SPAN)))
+	start_watch quiet --metrics /out/quiet.prom
+	sleep 5
+	count=$(wakeups $SPAN)
+	stop_reader
+	traced=$((traced + count))
+	expect_eq "$(count_results)" 0 "results"
+	expect_between "$(series wakeups_total)" "$count" $((count + 500)) "wake-ups in the metrics"
+	expect_near "$(series idle_seconds_total)" $((2 * (SPAN + 5))) 2 "seconds asleep in the metrics"
+done
+echo "$traced wake-ups in $((ROUNDS * SPAN)) s; $untraced untraced"
+expect_between "$traced" 1 $((untraced + ROUNDS * SPAN / 5)) "wake-ups"
 
 # The first is too slight to fill a lane, so it is found at the next look.
 start_watch patterns --before 2 --calm 3
