@@ -9,6 +9,7 @@
 #include "charged.h"
 #include "compat.h"
 #include "timers/sites.h"
+#include "timers/table_sizes.h"
 #include "timers/timer_map.h"
 #include "timers/timer_roles.h"
 
@@ -69,8 +70,19 @@ static int alloc_cpu(struct pwr_capture *capture, unsigned int id)
 	return 0;
 }
 
+static struct pwr_timer_map *timer_map_new(u32 slots)
+{
+	const u32 nr_buckets = slots / PWR_MAP_WAYS;
+	struct pwr_timer_map *map = pwr_charged_alloc(pwr_map_bytes(nr_buckets), NUMA_NO_NODE);
+
+	if (map)
+		pwr_map_init(map, nr_buckets);
+	return map;
+}
+
 int pwr_buffers_alloc(struct pwr_capture *capture)
 {
+	const struct pwr_table_sizes sizes = pwr_table_sizes();
 	size_t pages = lanes_bytes(&capture->config) / PAGE_SIZE * num_present_cpus();
 	unsigned int id;
 
@@ -82,9 +94,9 @@ int pwr_buffers_alloc(struct pwr_capture *capture)
 	capture->status = pwr_charged_alloc(STATUS_BYTES, NUMA_NO_NODE);
 	capture->positions = pwr_charged_alloc(POSITIONS_BYTES, NUMA_NO_NODE);
 	capture->spare_counts = pwr_charged_alloc(COUNTS_BYTES, NUMA_NO_NODE);
-	capture->timer_map = pwr_charged_alloc(sizeof(*capture->timer_map), NUMA_NO_NODE);
+	capture->timer_map = timer_map_new(sizes.timer_slots);
 	capture->timer_roles = pwr_charged_alloc(sizeof(*capture->timer_roles), NUMA_NO_NODE);
-	capture->sites = pwr_sites_new(capture->config.flags);
+	capture->sites = pwr_sites_new(capture->config.flags, sizes.thread_slots);
 	if (!capture->cpus || !capture->status || !capture->positions || !capture->spare_counts ||
 	    !capture->timer_map || !capture->timer_roles || !capture->sites)
 		return -ENOMEM;
@@ -118,7 +130,8 @@ void pwr_buffers_free(struct pwr_capture *capture)
 	free_percpu(capture->sample_scratch);
 	pwr_sites_free(capture->sites);
 	pwr_charged_free(capture->timer_roles, sizeof(*capture->timer_roles));
-	pwr_charged_free(capture->timer_map, sizeof(*capture->timer_map));
+	if (capture->timer_map)
+		pwr_charged_free(capture->timer_map, pwr_map_bytes(capture->timer_map->nr_buckets));
 	pwr_charged_free(capture->spare_counts, COUNTS_BYTES);
 	pwr_charged_free(capture->positions, POSITIONS_BYTES);
 	pwr_charged_free(capture->status, STATUS_BYTES);

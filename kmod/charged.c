@@ -2,6 +2,7 @@
 /* No exported vmalloc() takes both flags and a node, so the pages are allocated here and mapped. */
 #include "charged.h"
 
+#include <linux/memcontrol.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -47,4 +48,19 @@ void pwr_charged_free(void *memory, size_t bytes)
 		__free_page(page);
 		cond_resched();
 	}
+}
+
+unsigned long pwr_charged_room(void)
+{
+	unsigned long pages = si_mem_available();
+
+#ifdef CONFIG_MEMCG
+	rcu_read_lock();
+	for (struct mem_cgroup *group = mem_cgroup_disabled() ? NULL :
+								mem_cgroup_from_task(current);
+	     group; group = parent_mem_cgroup(group))
+		pages = min(pages, READ_ONCE(group->memory.max));
+	rcu_read_unlock();
+#endif
+	return pages << PAGE_SHIFT;
 }

@@ -10,5 +10,7 @@
 void *pwr_charged_alloc(size_t bytes, int node);
 /* bytes is what was asked for. memory may be NULL. */
 void pwr_charged_free(void *memory, size_t bytes);
+/* The bytes that are available on the machine, or the limit of the caller's cgroup if that is less. */
+unsigned long pwr_charged_room(void);
 
 #endif

@@ -8,6 +8,7 @@
 #include "emit.h"
 #include "instances/identify.h"
 #include "timers/site_recycle.h"
+#include "timers/sites.h"
 #include "sources/source.h"
 
 /*
@@ -163,6 +164,8 @@ struct pwr_session *pwr_session_start(struct pwr_config *config, struct pwr_wake
 			return ERR_PTR(err);
 		}
 	}
+	if (session->capture.sites->threads)
+		config->thread_slots = pwr_thread_slots(session->capture.sites->threads);
 	config->start_ns = pwr_now();
 	return session;
 }

@@ -115,8 +115,8 @@ add_jq
 [ ! -e "$ROOT/tests/guest/modules/Kbuild" ] || add_modules tests/guest/modules
 [ -n "$bare" ] || add_modules kmod
 if [ -n "$suite" ]; then
-	add_modules "$suite/modules"
-	cp "$ROOT/$suite/prelude.sh" "$root"
+	[ ! -d "$ROOT/$suite/modules" ] || add_modules "$suite/modules"
+	[ ! -e "$ROOT/$suite/prelude.sh" ] || cp "$ROOT/$suite/prelude.sh" "$root"
 fi
 
 # Guests start side by side, and two makes must not write one object.

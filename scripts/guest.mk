@@ -4,13 +4,16 @@
 
 CI_KERNELS := x86-6.1 x86-6.12 arm64-6.1
 
-.PHONY: guest-test test-all-kernels demo bench
+.PHONY: test-scale guest-test test-all-kernels demo bench
 
 guest-test: user ## guest tests; CASES='name ...', KERNELS='x86-6.1 ...'
 	@tests/guest/run.sh '$(or $(KERNELS),$(CI_KERNELS))' $(CASES)
 
 test-all-kernels: deps ## guest tests on the oldest and the newest kernel too
 	@$(MAKE) $(PARALLEL) guest-test KERNELS='$(CI_KERNELS) x86-6.1-oldest x86-7.3'
+
+test-scale: user ## find pollers among 22,000 threads and 522,000 timers, in a guest of 4 GiB
+	@tests/guest/run.sh --suite tests/scale '$(or $(KERNELS),x86-6.1)' server
 
 demo: ## boot a guest with a polling service and driver, and print the summary
 	@scripts/deps.sh build guest test-python

@@ -139,7 +139,7 @@ struct pwr_config {
 
 	__u64 start_ns; /* out */
 	__s32 failed_counter; /* out, on failure: the counter that was refused, or -1 */
-	__u32 reserved_out;
+	__u32 thread_slots; /* out: the room for thread sites, a power of two; or 0 */
 };
 
 struct pwr_site_counts {

@@ -202,18 +202,16 @@ struct pwr_marker_record {
 
 /*
  * With PWR_CONFIG_THREAD_SITES, an id with this bit is that of a thread site: one thread's use of a
- * site that many threads share. Those have a table of their own, with more slots.
+ * site that many threads share. Those have a table of their own, with pwr_config.thread_slots slots.
  */
 #define PWR_THREAD_SITE_BIT (1U << (PWR_ID_BITS - 1))
-#define PWR_THREAD_SLOT_BITS 16
-#define PWR_THREAD_SLOTS (1U << PWR_THREAD_SLOT_BITS)
-#define PWR_THREAD_SLOT(id) ((id) & (PWR_THREAD_SLOTS - 1))
-#define PWR_MAX_SITES (PWR_SITE_SLOTS + PWR_THREAD_SLOTS)
+#define PWR_MAX_THREAD_SLOTS (1U << 18)
+#define PWR_MAX_SITES (PWR_SITE_SLOTS + PWR_MAX_THREAD_SLOTS)
 
-/* A number below PWR_MAX_SITES that no two live sites have in common. */
-static inline __u32 pwr_site_index(__u32 id)
+/* With so many thread sites, recycling also frees idle ones whose timers are still pending. */
+static inline __u32 pwr_thread_sites_crowded(__u32 thread_slots)
 {
-	return id & PWR_THREAD_SITE_BIT ? PWR_SITE_SLOTS + PWR_THREAD_SLOT(id) : PWR_SITE_SLOT(id);
+	return thread_slots / 8 * 7;
 }
 
 enum pwr_timer_kind {

@@ -167,7 +167,7 @@ void pwr_instances_forget_module(struct pwr_capture *capture, const struct modul
 	if (!sites->instances)
 		return;
 	mutex_lock(&sites->unlink_lock);
-	for_each_set_bit(slot, sites->threads->taken, PWR_THREAD_SLOTS) {
+	for_each_set_bit(slot, sites->threads->taken, pwr_thread_slots(sites->threads)) {
 		const u32 id = pwr_tag_id(READ_ONCE(sites->threads->entries[slot].tag));
 		struct pwr_thread_site *entry = pwr_instance_entry(sites, id);
 

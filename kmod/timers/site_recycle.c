@@ -6,6 +6,8 @@
 #include "timers/sites.h"
 #include "timers/timer_map.h"
 
+#define BUCKETS_BETWEEN_PAUSES 256
+
 static u32 live_id(struct pwr_sites *sites, u32 slot)
 {
 	/* [ENTRY] Pairs with the release in add(). */
@@ -48,11 +50,16 @@ static struct pwr_site_counts thread_counts(const struct pwr_thread_site *entry)
 	};
 }
 
+static unsigned int count_thread_sites(const struct pwr_thread_sites *threads)
+{
+	return bitmap_weight(threads->taken, pwr_thread_slots(threads));
+}
+
 unsigned int pwr_sites_max_totals(const struct pwr_capture *capture)
 {
 	const struct pwr_thread_sites *threads = capture->sites->threads;
 
-	return PWR_SITE_SLOTS + (threads ? bitmap_weight(threads->taken, PWR_THREAD_SLOTS) : 0);
+	return PWR_SITE_SLOTS + (threads ? count_thread_sites(threads) : 0);
 }
 
 unsigned int pwr_sites_totals(struct pwr_capture *capture, struct pwr_site_totals *totals,
@@ -73,7 +80,7 @@ unsigned int pwr_sites_totals(struct pwr_capture *capture, struct pwr_site_total
 	}
 	if (!threads)
 		return count;
-	for_each_set_bit(slot, threads->taken, PWR_THREAD_SLOTS) {
+	for_each_set_bit(slot, threads->taken, pwr_thread_slots(threads)) {
 		u32 id = live_thread_id(threads, slot);
 
 		if (id && count < max)
@@ -81,6 +88,7 @@ unsigned int pwr_sites_totals(struct pwr_capture *capture, struct pwr_site_total
 				.id = id,
 				.counts = thread_counts(&threads->entries[slot]),
 			};
+		cond_resched();
 	}
 	return count;
 }
@@ -116,26 +124,44 @@ void pwr_sites_forget_code(struct pwr_capture *capture, struct pwr_range code)
 	mutex_unlock(&sites->unlink_lock);
 }
 
+static void mark_in_use(struct pwr_sites *sites, u32 id)
+{
+	if (pwr_is_thread_site(sites, id))
+		__set_bit(pwr_thread_slot(sites->threads, id), sites->threads->pending);
+	else
+		__set_bit(PWR_SITE_SLOT(id), sites->in_use);
+}
+
 /*
  * Marks the slots of sites that have a pending timer. It also drops the map's entries for freed
- * sites, because their ids will mean other sites once the slot's generation wraps.
+ * sites, because their ids will mean other sites once the slot's generation wraps. With
+ * after_eviction, the pending timers among those are put down to a lack of room.
  */
-static void mark_pending(struct pwr_capture *capture)
+static void sweep_map(struct pwr_capture *capture, bool after_eviction)
 {
 	struct pwr_sites *sites = capture->sites;
 	struct pwr_timer_map *map = capture->timer_map;
 
-	for (unsigned int bucket = 0; bucket < ARRAY_SIZE(map->buckets); bucket++) {
-		for (unsigned int way = 0; way < PWR_MAP_WAYS; way++) {
-			u64 entry = READ_ONCE(map->buckets[bucket][way]);
-			u32 id = entry & PWR_ID_MASK;
+	for (unsigned int i = 0; i < map->nr_buckets; i++) {
+		u64 *bucket = map->buckets[i];
 
-			if ((entry & PWR_MAP_RANK_MASK) == PWR_MAP_PENDING)
-				__set_bit(sites->threads ? pwr_site_index(id) : PWR_SITE_SLOT(id),
-					  sites->in_use);
-			else if (entry && !pwr_site_is_live(sites, id))
-				cmpxchg(&map->buckets[bucket][way], entry, 0);
+		for (unsigned int way = 0; way < PWR_MAP_WAYS; way++) {
+			const u64 entry = READ_ONCE(bucket[way]);
+			const bool is_pending = (entry & PWR_MAP_RANK_MASK) == PWR_MAP_PENDING;
+
+			if (!entry)
+				continue;
+			if (pwr_site_is_live(sites, entry & PWR_ID_MASK)) {
+				if (is_pending)
+					mark_in_use(sites, entry & PWR_ID_MASK);
+				continue;
+			}
+			if (is_pending && after_eviction)
+				WRITE_ONCE(*pwr_map_overflowed(map, bucket), true);
+			cmpxchg(&bucket[way], entry, 0);
 		}
+		if (i % BUCKETS_BETWEEN_PAUSES == 0)
+			cond_resched();
 	}
 }
 
@@ -166,33 +192,62 @@ static void free_slot(struct pwr_capture *capture, u32 slot)
 	clear_bit_unlock(slot, sites->taken);
 }
 
-/*
- * Retires up to max idle thread sites, puts their ids in totals, and returns how many. The others
- * keep their shared sites in use, since the reader needs those for their stacks.
- */
-static unsigned int retire_threads(struct pwr_sites *sites, struct pwr_site_totals *totals,
-				   unsigned int max)
+static u32 thread_activity(const struct pwr_thread_site *entry)
 {
-	struct pwr_thread_sites *threads = sites->threads;
+	const struct pwr_site_counts counts = thread_counts(entry);
+
+	return counts.arms + counts.cancels + counts.expiries;
+}
+
+/*
+ * Retires up to max thread sites that were idle since the last pass, puts their ids in totals, and
+ * returns how many. Only with evicts does it take the sites of threads that have a pending timer.
+ */
+static unsigned int retire_threads(struct pwr_thread_sites *threads, struct pwr_site_totals *totals,
+				   unsigned int max, bool evicts)
+{
 	unsigned int count = 0, slot;
 
-	for_each_set_bit(slot, threads->taken, PWR_THREAD_SLOTS) {
+	for_each_set_bit(slot, threads->taken, pwr_thread_slots(threads)) {
+		const struct pwr_thread_site *entry = &threads->entries[slot];
 		const u32 id = live_thread_id(threads, slot);
-		const struct pwr_site_counts counts = thread_counts(&threads->entries[slot]);
-		const u32 activity = counts.arms + counts.cancels + counts.expiries;
 
-		if (!id)
+		if (count == max)
+			break;
+		cond_resched();
+		if (!id || thread_activity(entry) != threads->last_activity[slot])
 			continue;
-		if (activity == threads->last_activity[slot] &&
-		    !test_bit(pwr_site_index(id), sites->in_use) && count < max) {
-			pwr_thread_site_retire(threads, id);
-			totals[count++] = (struct pwr_site_totals){ .id = id };
-		} else {
-			threads->last_activity[slot] = activity;
-			__set_bit(PWR_SITE_SLOT(threads->entries[slot].shared_id), sites->in_use);
-		}
+		if (test_bit(slot, threads->pending) &&
+		    (!evicts || pwr_kind_has_instances(pwr_tag_kind(entry->tag))))
+			continue;
+		pwr_thread_site_retire(threads, id);
+		totals[count++] = (struct pwr_site_totals){ .id = id };
 	}
 	return count;
+}
+
+/* How many must go beside those just retired, for a new thread to be all but sure of a slot. */
+static unsigned int excess_threads(const struct pwr_thread_sites *threads, unsigned int retired)
+{
+	const unsigned int slots = pwr_thread_slots(threads);
+	const unsigned int left = count_thread_sites(threads) - retired;
+
+	return left >= pwr_thread_sites_crowded(slots) ? left - slots / 4 * 3 : 0;
+}
+
+/* The thread sites that stay keep their shared sites in use, since the reader needs their stacks. */
+static void note_staying_threads(struct pwr_sites *sites)
+{
+	struct pwr_thread_sites *threads = sites->threads;
+	unsigned int slot;
+
+	for_each_set_bit(slot, threads->taken, pwr_thread_slots(threads)) {
+		if (!live_thread_id(threads, slot))
+			continue;
+		threads->last_activity[slot] = thread_activity(&threads->entries[slot]);
+		mark_in_use(sites, threads->entries[slot].shared_id);
+		cond_resched();
+	}
 }
 
 /* Frees a retired site, and fills in its final counts. */
@@ -213,13 +268,24 @@ unsigned int pwr_sites_recycle(struct pwr_capture *capture, struct pwr_site_tota
 			       unsigned int max)
 {
 	struct pwr_sites *sites = capture->sites;
-	unsigned int count = 0, slot;
+	struct pwr_thread_sites *threads = sites->threads;
+	unsigned int count = 0, evicted = 0, slot;
 
 	mutex_lock(&sites->unlink_lock);
-	bitmap_zero(sites->in_use, PWR_MAX_SITES);
-	mark_pending(capture);
-	if (sites->threads)
-		count = retire_threads(sites, totals, max - PWR_SITE_SLOTS);
+	bitmap_zero(sites->in_use, PWR_SITE_SLOTS);
+	if (threads)
+		bitmap_zero(threads->pending, pwr_thread_slots(threads));
+	sweep_map(capture, false);
+	if (threads) {
+		const unsigned int room = max - PWR_SITE_SLOTS;
+		unsigned int excess;
+
+		count = retire_threads(threads, totals, room, false);
+		excess = excess_threads(threads, count);
+		evicted = retire_threads(threads, totals + count, min(excess, room - count), true);
+		count += evicted;
+		note_staying_threads(sites);
+	}
 	for_each_set_bit(slot, sites->taken, PWR_SITE_SLOTS) {
 		u32 id = live_id(sites, slot);
 
@@ -237,6 +303,8 @@ unsigned int pwr_sites_recycle(struct pwr_capture *capture, struct pwr_site_tota
 	 * It also ends any link() that an entry seen above was still in, before the next call.
 	 */
 	synchronize_rcu();
+	if (evicted)
+		sweep_map(capture, true);
 	for (unsigned int i = 0; i < count; i++) {
 		free_site(capture, &totals[i]);
 		cond_resched();

@@ -31,6 +31,16 @@
 /* A thread that has armed so often without a stack matters, and may use the reserved slots. */
 #define ARMS_WORTH_A_STACK 64
 
+/*
+ * Once the threads' table is full too, the slots that are left go to those who matter: the first
+ * few threads at each call, and whoever arms so many times in a second. Names of threads that do
+ * neither may fill only half of the table.
+ */
+#define SPILLS_PER_CALL 8
+#define ARMS_OF_BUSY 16
+#define ARMS_OF_BUSIEST 128
+#define SLOTS_FOR_NAMES (PWR_SITE_SLOTS / 2)
+
 #define QUEUEING_FRAMES 6 /* up to five are the workqueue's own, or the tracepoint's */
 
 /* Thread stacks are whole pages, so one call path ends at the same offset in each. */
@@ -39,7 +49,7 @@
 #define SHORT_RECORD_WORDS (offsetof(struct pwr_site_record, user_checked) / sizeof(u64))
 #define LONG_RECORD_WORDS (PWR_WORDS(struct pwr_site_record) + PWR_SITE_STACK_WORDS)
 
-struct pwr_sites *pwr_sites_new(u32 config_flags)
+struct pwr_sites *pwr_sites_new(u32 config_flags, u32 thread_slots)
 {
 	const bool with_threads = config_flags & PWR_CONFIG_THREAD_SITES;
 	const bool with_instances = with_threads && config_flags & PWR_CONFIG_INSTANCES;
@@ -48,7 +58,7 @@ struct pwr_sites *pwr_sites_new(u32 config_flags)
 	if (!sites)
 		return NULL;
 	if (with_threads)
-		sites->threads = pwr_charged_alloc(sizeof(*sites->threads), NUMA_NO_NODE);
+		sites->threads = pwr_thread_sites_new(thread_slots);
 	if (with_instances)
 		sites->instances = pwr_charged_alloc(sizeof(*sites->instances), NUMA_NO_NODE);
 	if ((with_threads && !sites->threads) || (with_instances && !sites->instances)) {
@@ -58,6 +68,7 @@ struct pwr_sites *pwr_sites_new(u32 config_flags)
 	/* The reader asks about the timers of the first second unbidden. */
 	if (with_instances)
 		sites->instances->next_wake_jiffies = jiffies + 2 * HZ;
+	sites->thread_bit = with_threads ? PWR_THREAD_SITE_BIT : 0;
 	__set_bit(PWR_SITE_OTHER, sites->taken);
 	atomic_set(&sites->nr_taken, 1);
 	mutex_init(&sites->unlink_lock);
@@ -69,7 +80,7 @@ void pwr_sites_free(struct pwr_sites *sites)
 	if (!sites)
 		return;
 	pwr_charged_free(sites->instances, sizeof(*sites->instances));
-	pwr_charged_free(sites->threads, sizeof(*sites->threads));
+	pwr_thread_sites_free(sites->threads);
 	pwr_charged_free(sites, sizeof(*sites));
 }
 
@@ -307,13 +318,13 @@ static u32 add(struct pwr_cpu *cpu, const struct pwr_arming *arming, int limit)
 	entry->chain = chain;
 	entry->user.count = 0;
 	entry->last_activity = U64_MAX;
+	entry->nr_spilled = 0;
 	if (has_user_stack) {
 		pwr_user_capture(record, &entry->user, user_words_to_check(same_keys));
 		words = PWR_WORDS(*record) + record->nr_stack_words;
 	}
 	id = (entry->generation << PWR_SITE_SLOT_BITS | slot) & PWR_ID_MASK;
-	if (sites->threads)
-		id &= ~PWR_THREAD_SITE_BIT;
+	id &= ~sites->thread_bit;
 	record->id = id;
 	pwr_lane_commit(lane, now, PWR_REC_SITE, words, words);
 	/* [ENTRY] Pairs with the acquire in live_id(), for those who scan the entries. */
@@ -419,6 +430,17 @@ static u32 stackless_thread_site(struct pwr_cpu *cpu, const struct pwr_arming *a
 	return id;
 }
 
+/* A site of its own for a thread that found no thread site, so that a crowd spoils only its call. */
+static u32 spill(struct pwr_cpu *cpu, const struct pwr_arming *arming, u32 shared_id)
+{
+	u32 *count = &cpu->sites->entries[PWR_SITE_SLOT(shared_id)].nr_spilled;
+	const u32 id = READ_ONCE(*count) < SPILLS_PER_CALL ? add(cpu, arming, SLOTS_FOR_STACKS) : 0;
+
+	if (id)
+		WRITE_ONCE(*count, READ_ONCE(*count) + 1);
+	return id;
+}
+
 /* For a thread that has no site of its own at this call: a new one, or a thread site, or 0. */
 static u32 site_of_thread(struct pwr_cpu *cpu, const struct pwr_arming *arming)
 {
@@ -438,8 +460,41 @@ static u32 site_of_thread(struct pwr_cpu *cpu, const struct pwr_arming *arming)
 		return id;
 	if (!shared_id)
 		shared_id = add(cpu, &shared, SLOTS_FOR_OWNERS);
-	return shared_id ? find_or_add_thread(cpu, &shared, shared_id, arming->task) :
-			   stackless_thread_site(cpu, arming);
+	if (!shared_id)
+		return stackless_thread_site(cpu, arming);
+	return find_or_add_thread(cpu, &shared, shared_id, arming->task) ?:
+		       spill(cpu, arming, shared_id);
+}
+
+/*
+ * How often this key has found no room in this second, at least. An entry is a byte each of count
+ * and second, below 16 bits of hash. Rivals wear the count down, so the busiest keeps the entry.
+ */
+static u8 count_refusal(struct pwr_sites *sites, const struct pwr_site_key *key)
+{
+	const u32 hash = hash_key(key);
+	const u32 tag = hash << 16 | (u8)(jiffies / HZ) << 8;
+	u32 *place = &sites->busy[hash >> (32 - PWR_BUSY_BITS)];
+	const u32 seen = READ_ONCE(*place);
+	u8 count = (u16)(seen ^ tag) >> 8 ? 0 : seen;
+
+	if (count > 1 && (seen ^ tag) >> 16) {
+		WRITE_ONCE(*place, seen - 1);
+		return 1;
+	}
+	count = (seen ^ tag) >> 8 ? 1 : min(count + 1, U8_MAX);
+	WRITE_ONCE(*place, tag | count);
+	return count;
+}
+
+/* One of the slots that are held back, if this arming comes often enough to deserve it. Or 0. */
+static u32 add_if_busy(struct pwr_cpu *cpu, const struct pwr_arming *arming)
+{
+	const u8 count = count_refusal(cpu->sites, &arming->key);
+
+	if (count < ARMS_OF_BUSY)
+		return 0;
+	return add(cpu, arming, count < ARMS_OF_BUSIEST ? SLOTS_FOR_STACKS : SLOTS_FOR_OWNERS);
 }
 
 /* Tries ever coarser sites: by thread or stack, by thread name, by callback, and PWR_SITE_OTHER. */
@@ -453,12 +508,17 @@ static u32 site_after_miss(struct pwr_cpu *cpu, struct pwr_arming *arming)
 		id = site_of_thread(cpu, arming);
 	else
 		id = add(cpu, arming, is_detailed ? SLOTS_FOR_STACKS : PWR_SITE_SLOTS);
+	if (!id && is_detailed)
+		id = add_if_busy(cpu, arming);
 	if (id)
 		return id;
 
+	if (key->tid && !READ_ONCE(cpu->sites->has_lost_threads))
+		WRITE_ONCE(cpu->sites->has_lost_threads, true);
 	drop_stacks(arming);
 	if (key->comm[0]) {
-		id = find_or_add(cpu, arming, SLOTS_FOR_OWNERS);
+		id = find_or_add(cpu, arming,
+				 cpu->sites->threads ? SLOTS_FOR_NAMES : SLOTS_FOR_OWNERS);
 		if (id)
 			return id;
 	}

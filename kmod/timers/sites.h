@@ -17,6 +17,7 @@
 #include "timers/user_stack.h"
 
 #define PWR_SITE_INDEX_BITS 14
+#define PWR_BUSY_BITS 10
 #define PWR_SITE_UNLINKED (~0U) /* in the index, a place that can be used again */
 
 /* What tells sites apart, beside their stacks. Fields that do not apply are zero. */
@@ -47,6 +48,7 @@ struct pwr_site_entry {
 	struct pwr_user_words user;
 	u32 index_at;
 	u32 generation;
+	u32 nr_spilled; /* threads under this site that got their own, for lack of a thread site */
 	u64 last_activity;
 };
 
@@ -58,10 +60,13 @@ struct pwr_sites {
 	struct pwr_site_entry entries[PWR_SITE_SLOTS];
 	DECLARE_BITMAP(taken, PWR_SITE_SLOTS);
 	atomic_t nr_taken;
+	u32 thread_bit; /* PWR_THREAD_SITE_BIT, or 0 without thread sites */
+	bool has_lost_threads; /* some thread's timer has had a site that does not know the thread */
 	struct pwr_thread_sites *threads; /* NULL without PWR_CONFIG_THREAD_SITES */
 	struct pwr_instances *instances; /* NULL without PWR_CONFIG_INSTANCES */
 	struct mutex unlink_lock; /* serialises those who unlink; no probe takes it */
-	DECLARE_BITMAP(in_use, PWR_MAX_SITES); /* recycling's own, under that lock */
+	DECLARE_BITMAP(in_use, PWR_SITE_SLOTS); /* recycling's own, under that lock */
+	u32 busy[1 << PWR_BUSY_BITS]; /* armings that found no room: see count_refusal() */
 };
 
 /* An arming, as a probe sees it. */
@@ -72,7 +77,7 @@ struct pwr_arming {
 	u64 slack_ns;
 };
 
-struct pwr_sites *pwr_sites_new(u32 config_flags);
+struct pwr_sites *pwr_sites_new(u32 config_flags, u32 thread_slots);
 void pwr_sites_free(struct pwr_sites *sites);
 
 /* The id of the arming's site, or of a coarser one if there is no room. May change arming. */
@@ -90,12 +95,12 @@ static inline u8 pwr_tag_kind(u32 tag)
 
 static inline bool pwr_is_thread_site(const struct pwr_sites *sites, u32 id)
 {
-	return id & PWR_THREAD_SITE_BIT && sites->threads;
+	return id & sites->thread_bit;
 }
 
 static inline struct pwr_thread_site *pwr_thread_site(const struct pwr_sites *sites, u32 id)
 {
-	return &sites->threads->entries[PWR_THREAD_SLOT(id)];
+	return &sites->threads->entries[pwr_thread_slot(sites->threads, id)];
 }
 
 /* The site that a thread site is under. Any other site is its own. */
@@ -124,6 +129,13 @@ static inline bool pwr_site_is_live(const struct pwr_sites *sites, u32 id)
 	u32 tag;
 
 	return pwr_site_live_tag(sites, id, &tag);
+}
+
+/* Whether the live site of a thread's timer stands in for many threads, for lack of room. */
+static __always_inline bool pwr_site_lacks_thread(const struct pwr_sites *sites, u32 id)
+{
+	return unlikely(READ_ONCE(sites->has_lost_threads)) && !pwr_is_thread_site(sites, id) &&
+	       !sites->entries[PWR_SITE_SLOT(id)].key.tid;
 }
 
 /* This and the next are not for a thread site. */

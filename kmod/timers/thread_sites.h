@@ -41,11 +41,28 @@ struct pwr_thread_site {
 };
 
 struct pwr_thread_sites {
-	struct pwr_thread_site entries[PWR_THREAD_SLOTS]; /* a hash table, with open addressing */
-	DECLARE_BITMAP(taken, PWR_THREAD_SLOTS);
-	u32 last_activity[PWR_THREAD_SLOTS]; /* for recycling */
-	atomic_t nr_instances; /* of the entries that are not retired */
+	u32 slot_mask; /* an id has its slot there, and above that the slot's generation */
+	unsigned long *taken; /* a bitmap */
+	unsigned long *pending; /* likewise: recycling has found a pending timer of this slot */
+	u32 *last_activity; /* by slot, for recycling */
+	atomic_t nr_instances ____cacheline_aligned; /* of the entries that are not retired */
+	/* A hash table, with open addressing */
+	struct pwr_thread_site entries[] ____cacheline_aligned;
 };
+
+/* slots is a power of two. */
+struct pwr_thread_sites *pwr_thread_sites_new(u32 slots);
+void pwr_thread_sites_free(struct pwr_thread_sites *threads);
+
+static inline u32 pwr_thread_slots(const struct pwr_thread_sites *threads)
+{
+	return threads->slot_mask + 1;
+}
+
+static inline u32 pwr_thread_slot(const struct pwr_thread_sites *threads, u32 id)
+{
+	return id & threads->slot_mask;
+}
 
 /* The id of task's thread site under shared_id, or 0. */
 u32 pwr_thread_site_find(const struct pwr_thread_sites *threads, u32 shared_id,

@@ -134,6 +134,20 @@ static __always_inline bool is_setting_timer(const struct pwr_site_key *key)
 	return key->flags & PWR_SITE_USER && (key->syscall == calls[0] || key->syscall == calls[1]);
 }
 
+/* For an interval timer that the kernel restarts. If it lacked room at first, it tries again. */
+static __always_inline u32 site_of_interval(struct pwr_cpu *cpu, const struct pwr_timer_view *view,
+					    const struct pwr_map_cursor *cursor)
+{
+	u8 flags = PWR_SITE_CROWDED;
+	u32 site;
+
+	if (!mapped_site(cpu, cursor, &site))
+		flags = why_unseen(cursor);
+	else if (!pwr_site_lacks_thread(cpu->sites, site))
+		return site;
+	return unseen_site(cpu, view->callback, view->kind, flags, current);
+}
+
 /* For work that queues itself: the site of whoever started it, or 0. */
 static __always_inline u32 inherited_site(struct pwr_cpu *cpu, const struct pwr_timer_view *view,
 					  const struct pwr_map_cursor *cursor)
@@ -178,7 +192,6 @@ static __always_inline u32 site_of_arming(struct pwr_cpu *cpu, const struct pwr_
 		.slack_ns = slack_ns,
 	};
 	struct pwr_site_key *key = &arming.key;
-	u32 site;
 
 	if (!pwr_kind_belongs_to_thread(view->kind))
 		return site_of_kernel_arming(cpu, view, cursor, &arming);
@@ -187,10 +200,7 @@ static __always_inline u32 site_of_arming(struct pwr_cpu *cpu, const struct pwr_
 	} else {
 		set_owner(&arming, current);
 		if (view->kind != PWR_KIND_SLEEP && !is_setting_timer(key))
-			return mapped_site(cpu, cursor, &site) ?
-				       site :
-				       unseen_site(cpu, view->callback, view->kind,
-						   why_unseen(cursor), current);
+			return site_of_interval(cpu, view, cursor);
 		/* Outside a system call, the user stack has nothing to do with the timer. */
 		if ((key->flags & (PWR_SITE_USER | PWR_SITE_COMPAT)) == PWR_SITE_USER &&
 		    key->syscall >= 0) {

@@ -22,8 +22,6 @@
  * generations, and a site is freed by the second pass after its first use at the soonest.
  */
 #define MAX_RECYCLES (2 * (PWR_THREAD_SITE_BIT >> PWR_SITE_SLOT_BITS) - 2)
-/* A thread site's slot has only 128 generations, but hashing spreads the use over all slots. */
-#define LAST_THREAD_IDS (PWR_ID_MASK + 1 - 2 * PWR_THREAD_SLOTS)
 
 static const struct option_spec capture_options[] = {
 	{ "capture", "buffer", 0, "SIZE",
@@ -285,6 +283,21 @@ void capture_begin(struct capture *capture, struct writer *writer)
 	writer_flush(writer);
 }
 
+/* A thread site's slot has as few as 32 generations, but hashing spreads the use over all slots. */
+static bool is_among_last_ids(const struct capture *capture, u32 id)
+{
+	return id > PWR_ID_MASK - 2 * capture->device.config.thread_slots;
+}
+
+u64 capture_longest_pause_ns(const struct capture *capture)
+{
+	const u32 slots = capture->device.config.thread_slots;
+	const bool is_crowded = slots && g_hash_table_size(capture->sites) >=
+						 pwr_thread_sites_crowded(slots);
+
+	return is_crowded && capture->nr_recycles < MAX_RECYCLES ? RECYCLE_EVERY_NS : G_MAXINT64;
+}
+
 /* Frees the sites of processes that have come and gone, before the table is full. */
 static bool recycle_sites(struct capture *capture, struct writer *writer, GError **error)
 {
@@ -305,7 +318,7 @@ static bool recycle_sites(struct capture *capture, struct writer *writer, GError
 		const u32 id = g_array_index(freed, struct pwr_site_totals, i).id;
 
 		g_hash_table_remove(capture->sites, GUINT_TO_POINTER(id));
-		if (id >= LAST_THREAD_IDS)
+		if (is_among_last_ids(capture, id))
 			capture->nr_recycles = MAX_RECYCLES;
 	}
 	return true;
@@ -382,7 +395,7 @@ static void note_module_limits(const struct capture *capture, struct writer *wri
 	if (unmapped)
 		writer_note(
 			writer,
-			"The module's map of pending timers was full at %llu armings; who armed those timers is not known.",
+			"The module's map of pending timers was full at %llu armings, and each time forgot who armed a timer that had waited long. For a larger map, raise timer_slots in /sys/module/pwrtrace/parameters.",
 			unmapped);
 }
 

@@ -43,6 +43,8 @@ bool capture_wait(struct capture *capture, u64 deadline_ns, GError **error);
 /* A result starts where the last one ended. The writer must not compress. */
 void capture_begin(struct capture *capture, struct writer *writer);
 bool capture_drain(struct capture *capture, struct writer *writer, GError **error);
+/* Drains recycle sites, so a crowded table needs one this soon. */
+u64 capture_longest_pause_ns(const struct capture *capture);
 /* Drains once more. Only a first result that ends with the capture gets the module's totals. */
 bool capture_end(struct capture *capture, struct writer *writer, GError **error);
 

@@ -241,6 +241,7 @@ static bool drain_until_over(struct run *run, GError **error)
 			       capture->was_idle ? LONGEST_IDLE_PAUSE_NS : LONGEST_BUSY_PAUSE_NS);
 		wait_ns = MIN(pause_ns,
 			      size_limit_pause_ns(&run->limit, capture->drained_ns - start_ns));
+		wait_ns = MIN(wait_ns, capture_longest_pause_ns(capture));
 	}
 }
 

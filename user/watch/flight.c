@@ -10,6 +10,7 @@
 #define RECYCLE_ABOVE (PWR_SITE_SLOTS / 2)
 #define CROWDED_ABOVE (PWR_SITE_SLOTS * 3 / 4 - 8)
 #define RECYCLE_AFTER_SITES 256
+#define RECYCLE_AFTER_MOST_SITES (CROWDED_ABOVE - RECYCLE_ABOVE)
 /* With 2,048 generations to a slot, and two passes to each, no id comes round in under six minutes. */
 #define RECYCLE_PAUSE_NS (100 * NSEC_PER_MSEC)
 #define RECYCLE_ANYWAY_NS NSEC_PER_SEC
@@ -32,11 +33,18 @@ static struct packed_stack *stack_of(const struct flight *flight, const struct s
 	return g_hash_table_lookup(flight->stacks, site);
 }
 
+/* An instance site has a thread site's slot too, but the module has few of those. */
+static bool is_of_thread(const struct site *site)
+{
+	return site->shared_id && !pwr_kind_has_instances(site->kind);
+}
+
 /* Thousands of sites may be waiting to be recycled, and stacks take nearly all their memory. */
-static void pack_stack(void *context, struct site *site)
+static void take_new_site(void *context, struct site *site)
 {
 	struct flight *flight = context;
 
+	flight->nr_thread_sites += is_of_thread(site);
 	if (!site->snapshot)
 		return;
 	g_hash_table_insert(flight->stacks, site, stack_pack(site->snapshot));
@@ -99,10 +107,23 @@ void flight_free(struct flight *flight)
 	g_free(flight);
 }
 
+/* How full the fuller of the module's two tables is, out of PWR_SITE_SLOTS. */
+static u32 table_load(const struct flight *flight)
+{
+	const u32 all = g_hash_table_size(flight->capture->sites);
+	const u32 of_threads = MIN(flight->nr_thread_sites, all);
+	const u32 slots = flight->capture->device.config.thread_slots;
+
+	return MAX(all - of_threads, slots ? of_threads * PWR_SITE_SLOTS / slots : 0);
+}
+
+/* Recycling visits every site, so the more there are, the more new ones it waits for. */
 static bool has_many_new_sites(const struct flight *flight)
 {
+	const u32 old = flight->sites_after_recycling;
+
 	return g_hash_table_size(flight->capture->sites) >=
-	       flight->sites_after_recycling + RECYCLE_AFTER_SITES;
+	       old + MAX(RECYCLE_AFTER_SITES, MIN(old / 32, RECYCLE_AFTER_MOST_SITES));
 }
 
 static bool should_recycle(const struct flight *flight, bool only_if_urgent)
@@ -113,7 +134,8 @@ static bool should_recycle(const struct flight *flight, bool only_if_urgent)
 
 	if (sites < RECYCLE_ABOVE || since_ns < RECYCLE_PAUSE_NS)
 		return false;
-	return has_many_new_sites(flight) || (!only_if_urgent && since_ns >= RECYCLE_ANYWAY_NS);
+	return has_many_new_sites(flight) || (!only_if_urgent && since_ns >= RECYCLE_ANYWAY_NS &&
+					      table_load(flight) >= RECYCLE_ABOVE);
 }
 
 /*
@@ -129,7 +151,7 @@ static bool should_sweep(const struct flight *flight, u64 keep_ns)
 
 bool flight_is_crowded(const struct flight *flight)
 {
-	return g_hash_table_size(flight->capture->sites) >= CROWDED_ABOVE;
+	return table_load(flight) >= CROWDED_ABOVE;
 }
 
 bool flight_wait(struct flight *flight, u64 deadline_ns, bool *is_due, GError **error)
@@ -138,7 +160,7 @@ bool flight_wait(struct flight *flight, u64 deadline_ns, bool *is_due, GError **
 
 	if (!capture_wait(capture, deadline_ns, error))
 		return false;
-	capture_collect(capture, NULL, pack_stack, flight);
+	capture_collect(capture, NULL, take_new_site, flight);
 	*is_due = capture->drained_ns >= deadline_ns || lanes_alarm_rang(capture->lanes) ||
 		  should_recycle(flight, true) || (capture->context.wants_poll && !flight->writer);
 	return true;
@@ -176,7 +198,7 @@ bool flight_poll(struct flight *flight, site_counter count, void *context, GErro
 	if (!totals)
 		return false;
 	/* After the totals, so that every site in them is known. */
-	capture_collect(capture, NULL, pack_stack, flight);
+	capture_collect(capture, NULL, take_new_site, flight);
 	g_array_set_size(flight->growth, 0);
 	flight->growth_from_ns = flight->polled_ns;
 	for (guint i = 0; i < totals->len; i++) {
@@ -204,6 +226,7 @@ static void retire(struct flight *flight, const struct pwr_site_totals *totals)
 	g_hash_table_remove(flight->totals, GUINT_TO_POINTER(totals->id));
 	if (!site)
 		return;
+	flight->nr_thread_sites -= is_of_thread(site);
 	g_hash_table_steal(flight->capture->sites, GUINT_TO_POINTER(totals->id));
 	retired = g_new(struct retired_site, 1);
 	*retired = (struct retired_site){ site, flight->polled_ns, { retired }, { site } };

@@ -163,3 +163,17 @@ blames() {
 	between "expiries without code" "$(total_or_zero expiries '.code == null')" 0 \
 		"$(calculate "$(total expiries ".code == \"$1\"") * 2")"
 }
+
+# finds_pollers NAME: those of poll_beside_server are storms, and have their callers and exact counts.
+finds_pollers() {
+	local name function expiries
+
+	open_view "$1" storms
+	matches "the storms" "$(values owner)" 'late,nanosleep,posix,timerfd'
+	open_view "$1" timers
+	equal "pollers" "$(wc -l <"$1.counts")" 3
+	while read -r name function expiries; do
+		equal "$name" "$(values armed_by ".owner == \"$name\"") $(
+			total expiries ".owner == \"$name\"")" "$function $expiries"
+	done <"$1.counts"
+}

@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-$(OUT)/watching.sh: tests/guest/programs/watching.sh
+all: $(OUT)/watching.sh $(OUT)/serving.sh
+
+$(OUT)/%.sh: tests/guest/programs/%.sh
 	install $< $@

@@ -84,11 +84,11 @@ static void note_crowding(const struct timer_site *site, GPtrArray *notes)
 	if (!g_strcmp0(site->cause->armed_at, ARMED_MAP_FULL))
 		note(notes,
 		     "Where armed_at is " ARMED_MAP_FULL
-		     ", the module's map of pending timers was full, so it could not keep who armed the timer. The armings are counted in their own rows.");
+		     ", the module's map of pending timers was full, so it could not keep who armed the timer. The armings are counted in their own rows, which lack these expiries and cancels.");
 	if (!g_strcmp0(site->cause->armed_at, ARMED_NO_ROOM))
 		note(notes,
 		     "The module's site table was full, or new sites came too fast, so some timers are counted by thread name and callback only, or as (other). Their arming is " ARMED_NO_ROOM
-		     ".");
+		     ", and a busy timer's own row may lack its first few. If there are many threads, raise the module's thread_slots.");
 }
 
 static void note_exactness(const struct analysis *analysis, const struct timer_tally *tally,

@@ -6,8 +6,8 @@
 # More timers are pending than the module's map holds. All are counted, and those that it had no
 # room for say so.
 
-# shellcheck source=tests/guest/programs/workloads.sh
-. workloads.sh
+# shellcheck source=tests/guest/programs/serving.sh
+. serving.sh
 load pwrtrace
-set_value /proc/sys/fs/file-max 200000
-capture full 'ulimit -n 200000; on_cpu1 crowd timerfds 150000' --buffer 16M
+set_slots 16384 0
+capture full 'ulimit -n 30000; on_cpu1 crowd timerfds 20000' --buffer 16M

@@ -5,6 +5,7 @@
 
 #include "base/base.h"
 
+#define __aligned(bytes) __attribute__((__aligned__(bytes)))
 #define READ_ONCE(x) __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value) __atomic_store_n(&(x), value, __ATOMIC_RELAXED)
 #define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE) /* [HEAD], [TAIL] */
