@@ -4,7 +4,6 @@
 
 #include <linux/math64.h>
 #include <linux/perf_event.h>
-#include <linux/sched/clock.h>
 
 #include "emit.h"
 #include "sources/sample.h"
@@ -24,10 +23,10 @@ static bool interrupted_idle_loop(void)
 }
 
 /* Makes up for the time since the last sample in which other events had the counter. */
-static bool scale_advance(const struct perf_event *event, struct pwr_sampler *sampler, u64 *advance)
+static bool scale_advance(const struct perf_event *event, struct pwr_sampler *sampler, u64 now,
+			  u64 *advance)
 {
 	const u64 waited_ns = event->total_time_enabled - event->total_time_running;
-	const u64 now = local_clock();
 	const s64 missed = waited_ns - sampler->waited_ns, elapsed = now - sampler->last_ns;
 	u64 scale = MAX_SCALE;
 
@@ -50,16 +49,18 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	u64 advance = count - sampler->last_count;
 	u32 flags = event->hw.interrupts == THROTTLED ? PWR_SAMPLE_THROTTLED : 0;
 	unsigned long irq_flags;
+	u64 now;
 
 	raw_local_irq_save(irq_flags);
+	now = pwr_now();
 	if (interrupted_idle_loop()) {
 		flags |= PWR_SAMPLE_IDLE;
 		/* The architecture lets the cycle counter run in WFI; x86's stops. */
 		cpu->counts_in_sleep = IS_ENABLED(CONFIG_ARM64);
 	}
-	if (scale_advance(event, sampler, &advance))
+	if (scale_advance(event, sampler, now, &advance))
 		flags |= PWR_SAMPLE_SCALED;
-	pwr_sample(cpu, regs, sampler - cpu->samplers, advance, flags);
+	pwr_sample(cpu, regs, now, sampler - cpu->samplers, advance, flags);
 	sampler->last_count = count;
 	raw_local_irq_restore(irq_flags);
 }
@@ -121,7 +122,7 @@ static void on_online(struct pwr_capture *capture, unsigned int cpu)
 		struct perf_event *event;
 
 		samplers[i].last_count = 0;
-		samplers[i].last_ns = local_clock();
+		samplers[i].last_ns = pwr_now();
 		samplers[i].waited_ns = 0;
 		event = create_counter(capture, i, cpu, false);
 		if (IS_ERR(event))

@@ -11,25 +11,21 @@
 
 #include "compat.h"
 #include "emit.h"
-#include "timers/user_stack.h"
+#include "sources/sample_stack.h"
 
 #define KERNEL_FRAMES 64
-#define SEARCHED_BYTES 8192 /* of a user stack; beyond them only frame pointers are followed */
-#define SEARCH_STEP 256 /* divides a page, so a step is read whole or not at all */
-#define REACH_BYTES (sizeof(u64) << (64 - PWR_USER_VALUE_BITS))
 
-/* A stack's length is known only once it has been walked, and the lane needs it first. */
+struct walk_space {
+	/* A stack's length is known only once it has been walked, and the lane needs it first. */
+	u64 frames[KERNEL_FRAMES + PWR_SAMPLE_STACK_ROOM];
+	struct pwr_stack_cache cache;
+};
+
 struct pwr_sample_scratch {
-	u64 frames[2][KERNEL_FRAMES + PWR_SAMPLE_MAX_FRAMES]; /* by in_nmi() */
+	struct walk_space spaces[2]; /* by in_nmi() */
 };
 
-/* The user part of a sample, as it is filled in. */
-struct user_words {
-	u64 *words;
-	unsigned int count;
-	unsigned long sp;
-	unsigned long next; /* the stack below this has been dealt with */
-};
+static_assert(sizeof(struct pwr_sample_scratch) <= PCPU_MIN_UNIT_SIZE);
 
 #ifdef CONFIG_X86_64
 
@@ -49,8 +45,6 @@ static unsigned int walk_kernel(struct pt_regs *regs, u64 *frames)
 	return count;
 }
 
-#define is_64_bit(regs) user_64bit_mode(regs)
-
 #else
 
 /* No unwinder that starts from registers is exported: walk from here, and drop our own frames. */
@@ -69,92 +63,7 @@ static unsigned int walk_kernel(struct pt_regs *regs, u64 *frames)
 	return 1;
 }
 
-#define is_64_bit(regs) (!compat_user_mode(regs))
-
 #endif
-
-static void keep_word(struct user_words *user, unsigned long address, u64 value)
-{
-	if (user->count < PWR_SAMPLE_MAX_FRAMES && !(value >> PWR_USER_VALUE_BITS))
-		user->words[user->count++] =
-			(address - user->sp) / sizeof(u64) << PWR_USER_VALUE_BITS | value;
-}
-
-/* After a fork the program's pages are not present until they run again. */
-static bool is_code(unsigned long address)
-{
-	const struct mm_struct *mm = current->mm;
-
-	return address >= PAGE_SIZE && (address - mm->start_code < mm->end_code - mm->start_code ||
-					pwr_user_is_code(address));
-}
-
-/*
- * Keeps what an unwinder may ask for, return addresses and frame pointers, and none of the data.
- * True if that was the whole stack.
- */
-static bool search_stack(struct user_words *user)
-{
-	/* Above start_stack are the program's arguments. */
-	const unsigned long depth = round_down(current->mm->start_stack - user->sp, sizeof(u64));
-	const unsigned long end = user->sp + min_t(unsigned long, depth, SEARCHED_BYTES);
-	u64 step[SEARCH_STEP / sizeof(u64)];
-
-	while (user->next < end && user->count < PWR_SAMPLE_MAX_FRAMES) {
-		const unsigned long from = user->next;
-		const unsigned long to = min(end, round_down(from, SEARCH_STEP) + SEARCH_STEP);
-		const u64 *word = step;
-
-		if (!pwr_read_user(step, from, to - from))
-			return false;
-		for (unsigned long at = from; at < to; at += sizeof(u64), word++) {
-			if (*word < PAGE_SIZE)
-				continue;
-			if (*word - at < REACH_BYTES)
-				keep_word(user, at, *word);
-			else if (is_code(pwr_strip_user_pac(*word)))
-				keep_word(user, at, pwr_strip_user_pac(*word));
-		}
-		user->next = to;
-	}
-	return depth <= SEARCHED_BYTES;
-}
-
-static void follow_frame_pointers(struct user_words *user, unsigned long frame)
-{
-	for (unsigned int i = 0; i < PWR_SAMPLE_MAX_FRAMES / 2; i++) {
-		u64 record[2]; /* the next frame, and a return address */
-
-		if (frame - user->sp >= REACH_BYTES - sizeof(record) || frame % sizeof(u64) ||
-		    !pwr_read_user(record, frame, sizeof(record)))
-			return;
-		record[1] = pwr_strip_user_pac(record[1]);
-		if (frame >= user->next && record[0] - frame < REACH_BYTES)
-			keep_word(user, frame, record[0]);
-		if (frame + sizeof(u64) >= user->next && is_code(record[1]))
-			keep_word(user, frame + sizeof(u64), record[1]);
-		if (record[0] < frame + sizeof(record))
-			return;
-		frame = record[0];
-	}
-}
-
-static unsigned int walk_user(struct pt_regs *regs, u64 *words)
-{
-	const unsigned long sp = user_stack_pointer(regs);
-	struct user_words user = { words, PWR_USER_STACK, sp, sp };
-
-	words[PWR_USER_IP] = instruction_pointer(regs);
-	if (!is_64_bit(regs) || sp % sizeof(u64) || sp >= TASK_SIZE_MAX)
-		return 1;
-	words[PWR_USER_SP] = sp;
-	/* Code without frame pointers keeps data in that register. */
-	words[PWR_USER_FP] = frame_pointer(regs) - sp < REACH_BYTES ? frame_pointer(regs) : 0;
-	words[PWR_USER_LINK] = pwr_strip_user_pac(pwr_user_link_register(regs));
-	if (!search_stack(&user))
-		follow_frame_pointers(&user, words[PWR_USER_FP]);
-	return user.count;
-}
 
 /* During an exec, the saved registers are the old program's and the memory is the new one's. */
 static struct pt_regs *user_regs(struct pt_regs *regs)
@@ -169,14 +78,15 @@ static struct pt_regs *user_regs(struct pt_regs *regs)
 
 /* Returns the flags to add. */
 static u32 walk_stacks(u32 wanted, struct pt_regs *regs, struct pwr_sample_record *record,
-		       u64 *frames)
+		       struct walk_space *space)
 {
 	if (record->nr_kernel && wanted & PWR_CONFIG_KERNEL_STACKS)
-		record->nr_kernel = walk_kernel(regs, frames);
+		record->nr_kernel = walk_kernel(regs, space->frames);
 	regs = wanted & PWR_CONFIG_USER_STACKS && current->mm ? user_regs(regs) : NULL;
 	if (!regs)
 		return 0;
-	record->nr_user = walk_user(regs, frames + record->nr_kernel);
+	record->nr_user = pwr_sample_user_stack(&space->cache, regs,
+						space->frames + record->nr_kernel);
 	return PWR_SAMPLE_USER_WORDS;
 }
 
@@ -190,8 +100,8 @@ static bool is_target(const struct pwr_config *config)
 		!strncmp(current->group_leader->comm, config->sample_comm, PWR_COMM_LEN - 1));
 }
 
-void pwr_sample(struct pwr_cpu *cpu, struct pt_regs *regs, unsigned int counter, u64 advance,
-		u32 flags)
+void pwr_sample(struct pwr_cpu *cpu, struct pt_regs *regs, u64 now, unsigned int counter,
+		u64 advance, u32 flags)
 {
 	const struct pwr_config *config = &cpu->capture->config;
 	struct pwr_lane *lane = &cpu->lanes[in_nmi() ? PWR_LANE_NMI : PWR_LANE_MAIN];
@@ -202,7 +112,7 @@ void pwr_sample(struct pwr_cpu *cpu, struct pt_regs *regs, unsigned int counter,
 		.pid = current->tgid,
 		.counter = counter,
 	};
-	u64 ip, now, *frames = &ip;
+	u64 ip, *frames = &ip;
 	unsigned int count;
 
 	/* An idle sample is no one's, but says that pwrtrace woke the CPU. */
@@ -212,13 +122,14 @@ void pwr_sample(struct pwr_cpu *cpu, struct pt_regs *regs, unsigned int counter,
 	record.nr_user = !!user_mode(regs);
 	record.nr_kernel = !record.nr_user;
 	if (stacks && !(flags & PWR_SAMPLE_IDLE)) {
-		frames = raw_cpu_ptr(stacks)->frames[!!in_nmi()];
+		struct walk_space *space = &raw_cpu_ptr(stacks)->spaces[!!in_nmi()];
+
+		frames = space->frames;
 		frames[0] = ip;
-		flags |= walk_stacks(config->flags, regs, &record, frames);
+		flags |= walk_stacks(config->flags, regs, &record, space);
 	}
 
 	count = PWR_WORDS(record) + record.nr_kernel + record.nr_user;
-	now = pwr_now();
 	if (!pwr_reserve(cpu, lane, &now, count))
 		return;
 	memcpy(lane->at, &record, sizeof(record));

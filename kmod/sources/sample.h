@@ -10,7 +10,7 @@
 int pwr_sample_start(struct pwr_capture *capture);
 
 /* Records where regs were interrupted. Interrupts are masked, or this is an NMI. */
-void pwr_sample(struct pwr_cpu *cpu, struct pt_regs *regs, unsigned int counter, u64 advance,
-		u32 flags);
+void pwr_sample(struct pwr_cpu *cpu, struct pt_regs *regs, u64 now, unsigned int counter,
+		u64 advance, u32 flags);
 
 #endif

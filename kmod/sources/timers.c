@@ -103,7 +103,7 @@ static void on_hrtimer_expire(void *data, struct hrtimer *timer, PWR_HRTIMER_NOW
 	if (is_tick(cpu, timer)) {
 		expiry->site = cpu->tick_site;
 		if (cpu->capture->config.flags & PWR_CONFIG_TICK_SAMPLES && !is_idle_task(current))
-			pwr_sample(cpu, get_irq_regs(), 0, TICK_NSEC, 0);
+			pwr_sample(cpu, get_irq_regs(), pwr_now(), 0, TICK_NSEC, 0);
 	} else {
 		pwr_blame_hrtimer_expiry(cpu, expiry, timer);
 	}

@@ -27,7 +27,8 @@ make_root() {
 
 	cached "$from" fetch_perf
 	"$ROOT/scripts/guest-root.sh" arm64-6.1 "$1"
-	aarch64-linux-gnu-gcc -O2 -Wall -Wextra -Werror -o "$1/bin/spin" "$ROOT/tests/bench/spin.c"
+	aarch64-linux-gnu-gcc -O2 -Wall -Wextra -Werror -fno-omit-frame-pointer -o "$1/bin/spin" \
+		"$ROOT/tests/bench/spin.c"
 	mkdir "$1/lib/perf"
 	cp -a "$from/usr/bin/perf" "$from"/{usr/,}lib/aarch64-linux-gnu/*.so* "$1/lib/perf"
 }
@@ -59,28 +60,34 @@ cd /out
 spin >untraced.ns
 pwrread record -e cycles/period=$PERIOD/ -o pwrread -- spin >pwrread.ns
 pwrread record -e cycles/period=$PERIOD/ -g -o pwrread-stacks -- spin >pwrread-stacks.ns
+spin deep >untraced-deep.ns
+pwrread record -e cycles/period=$PERIOD/ -g -o pwrread-deep -- spin deep >pwrread-deep.ns
 unload pwrtrace
 perf record -q -N -B -a -e cycles -c $PERIOD -o perf -- spin >perf.ns
 perf record -q -N -B -a -e cycles -c $PERIOD -g -o perf-fp -- spin >perf-fp.ns
+perf record -q -N -B -a -e cycles -c $PERIOD -g -o perf-fp-deep -- spin deep >perf-fp-deep.ns
 perf record -q -N -B -a -e cycles -c $PERIOD --call-graph dwarf -m 16M -o perf-dwarf -- spin >perf-dwarf.ns
 END
 "$ROOT/scripts/guest.sh" --kernel arm64-6.1 --icount --timeout 600 --root "$scratch/root" \
 	--out "$scratch" "$scratch/sample.sh"
 
-for tracer in pwrread perf pwrread-stacks perf-fp perf-dwarf; do
-	echo "$tracer $(cat "$scratch/$tracer.ns") $(samples "$scratch/$tracer" | xargs)"
-done | awk -v base="$(cat "$scratch/untraced.ns")" -v period="$PERIOD" '
+for tracer in pwrread perf pwrread-stacks perf-fp perf-dwarf pwrread-deep perf-fp-deep; do
+	untraced=untraced
+	[[ $tracer != *-deep ]] || untraced+=-deep
+	echo "$tracer $(cat "$scratch/"{"$untraced","$tracer"}.ns | xargs)" \
+		"$(samples "$scratch/$tracer" | xargs)"
+done | awk -v period="$PERIOD" '
 	function compare(ours, theirs) {
-		printf "%s against %s: %.0f%%, at most 100%%: %s\n", ours, theirs,
+		printf "%s against %s: %.0f%%, under 100%%: %s\n", ours, theirs,
 			100 * cost[ours] / cost[theirs], cost[ours] < cost[theirs] ? "met" : "MISSED"
 		failed += cost[ours] >= cost[theirs]
 	}
 	BEGIN { printf "%-15s %8s %5s %13s\n", "tracer", "samples", "lost", "instr/sample" }
 	{
-		due = $2 / period
-		cost[$1] = ($2 - base) / due
-		printf "%-15s %8d %5d %13.0f\n", $1, $3, $4, cost[$1]
-		if ($4 != "0" || $3 + 0 < 0.9 * due) {
+		due = $3 / period
+		cost[$1] = ($3 - $2) / due
+		printf "%-15s %8d %5d %13.0f\n", $1, $4, $5, cost[$1]
+		if ($5 != "0" || $4 + 0 < 0.9 * due) {
 			printf "%s is void: %d samples were due\n", $1, due
 			failed++
 		}
@@ -88,7 +95,9 @@ done | awk -v base="$(cat "$scratch/untraced.ns")" -v period="$PERIOD" '
 	END {
 		print ""
 		compare("pwrread", "perf")
-		# Like ours, and unlike those of -g, these stacks need no frame pointers.
+		compare("pwrread-stacks", "perf-fp")
+		printf "pwrread-deep against perf-fp-deep: %.0f%%, with no target\n",
+			100 * cost["pwrread-deep"] / cost["perf-fp-deep"]
 		compare("pwrread-stacks", "perf-dwarf")
 		exit failed > 0
 	}'

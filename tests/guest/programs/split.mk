@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# A program for the profiler, without frame pointers, and its library.
+# Programs for the profiler. They have no frame pointers, except where a function asks for one.
 
 HERE := tests/guest/programs
 COMPILE = $(CC) -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -fomit-frame-pointer \
 	-fno-optimize-sibling-calls -o $@ $<
 
 .PHONY: programs
-programs: $(addprefix $(OUT)/,split split-rebuilt libsplit.so)
+programs: $(addprefix $(OUT)/,split split-rebuilt libsplit.so routes)
 
 $(OUT)/split: $(HERE)/split.c $(HERE)/split.h
 	$(COMPILE)
@@ -17,3 +17,6 @@ $(OUT)/split-rebuilt: $(HERE)/split.c $(HERE)/split.h
 
 $(OUT)/libsplit.so: $(HERE)/split_library.c $(HERE)/split.h
 	$(COMPILE) -shared -fpic
+
+$(OUT)/routes: $(HERE)/routes.c
+	$(COMPILE) -pthread
