@@ -92,7 +92,7 @@ struct pwr_cpu {
 
 /*
  * Wakes one session's reader. It must outlive the session: the irq_work thread of an older
- * PREEMPT_RT touches its work after marking it as done, and no grace period waits for that.
+ * PREEMPT_RT touches its work after marking it as done, outside any RCU read section.
  */
 struct pwr_waker {
 	wait_queue_head_t readers;

@@ -262,6 +262,7 @@ static void __exit pwr_exit(void)
 {
 	misc_deregister(&pwr_device);
 	pwr_remember_stop();
+	pwr_sharing_exit();
 }
 module_exit(pwr_exit);
 

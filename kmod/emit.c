@@ -50,10 +50,12 @@ void pwr_emit_sync(struct pwr_capture *capture)
 
 	for_each_possible_cpu(cpu)
 		irq_work_sync(&per_cpu_ptr(capture->cpus, cpu)->wake_work);
+	/*
+	 * On PREEMPT_RT, and where the tick runs irq_work, the interrupt reads its work once more
+	 * after marking it as done.
+	 */
+	synchronize_rcu();
 	irq_work_sync(&capture->waker->in_thread);
-	/* On PREEMPT_RT, the interrupt reads its work once more after marking it as done. */
-	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		synchronize_rcu();
 }
 
 void pwr_lose_in_nmi(void *data)

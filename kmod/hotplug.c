@@ -25,13 +25,27 @@ static int on_offline(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
+/*
+ * Asked for any dynamic state, the kernel warns if none is left, and under panic_on_warn it panics.
+ * Asked for one by its number, it only says that it is taken. The first number stands for "any".
+ */
+static int take_free_state(void)
+{
+	for (int wanted = CPUHP_AP_ONLINE_DYN + 1; wanted <= CPUHP_AP_ONLINE_DYN_END; wanted++) {
+		int err = cpuhp_setup_state_multi(wanted, "pwrtrace:online", on_online, on_offline);
+
+		if (err != -EBUSY)
+			return err ?: wanted;
+	}
+	return -ENOSPC;
+}
+
 static int add_locked(struct pwr_hotplug *hotplug)
 {
 	int err;
 
 	if (!nr_users)
-		state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "pwrtrace:online", on_online,
-						on_offline);
+		state = take_free_state();
 	if (state < 0)
 		return state;
 	err = cpuhp_state_add_instance(state, &hotplug->node);

@@ -52,6 +52,13 @@ void pwr_sharing_init(void)
 		pwr_waker_init(&slot->waker, mark_own_interrupt);
 }
 
+/* The wakers go with the module. A thread that is still touching one has not slept since. */
+void pwr_sharing_exit(void)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		synchronize_rcu_tasks();
+}
+
 static void tell_of_reader(const struct slot *told, struct pid *reader)
 {
 	struct pwr_capture *capture;

@@ -6,6 +6,7 @@
 #include "session.h"
 
 void pwr_sharing_init(void);
+void pwr_sharing_exit(void);
 
 /* As pwr_session_start(), for the current process. Gives -EBUSY if other sessions keep it out. */
 struct pwr_session *pwr_sharing_start(struct pwr_config *config);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Holds every dynamic CPU hotplug state but `spare`. The kernel warns once as they run out. */
+/* Holds every dynamic CPU hotplug state but `spare`. */
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
 
 static uint spare;
 module_param(spare, uint, 0444);
 
-static int states[CPUHP_AP_ONLINE_DYN_END - CPUHP_AP_ONLINE_DYN + 2];
+static int states[CPUHP_AP_ONLINE_DYN_END - CPUHP_AP_ONLINE_DYN];
 static unsigned int count;
 
 static void keep_only(unsigned int kept)
@@ -17,12 +17,10 @@ static void keep_only(unsigned int kept)
 
 static int __init hoarder_init(void)
 {
-	for (;; count++) {
-		states[count] = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "hoarder", NULL,
-							  NULL);
-		if (states[count] < 0)
-			break;
-	}
+	/* By number, since the kernel would warn as they run out. */
+	for (int state = CPUHP_AP_ONLINE_DYN + 1; state <= CPUHP_AP_ONLINE_DYN_END; state++)
+		if (!cpuhp_setup_state_nocalls(state, "hoarder", NULL, NULL))
+			states[count++] = state;
 	keep_only(count - min(count, spare));
 	return 0;
 }

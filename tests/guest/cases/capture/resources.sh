@@ -33,13 +33,10 @@ expect_match cgroups/limited/memory.events '^oom 0$'
 expect_between "$(kernel_mib cgroups/limited/memory.stat)" 0 2 'MiB charged after the refusal'
 limited pwrread record -d 0.1 --buffer 1M -o small.pwr
 
-# The kernel warns whoever finds no state left, so its log is judged here.
-set_value /proc/sys/kernel/printk 4
+# A warning of the kernel's would fail the case.
 load hoarder
 expect_error 'all of the kernel.s CPU hotplug states.*unload' pwrread record -d 0.1 -o small.pwr
 unload hoarder
 load hoarder spare=1
-dmesg -c >log
-expect_eq "$(grep -c 'WARNING:' log)" "$(grep -c 'WARNING:.*kernel/cpu\.c' log)" 'warnings'
 pwrread record -d 0.1 -e cpu-clock -o small.pwr
 expect_no_match $CPUS/hotplug/states pwrtrace
