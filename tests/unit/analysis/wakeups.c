@@ -466,6 +466,25 @@ BOTH_ORDERS(the_readers_timer_is_self)
 	expect_cause("reason=self");
 }
 
+BOTH_ORDERS(a_device_that_answers_the_reader_is_self)
+{
+	before_handler();
+	device_irq(5, "virtio0-requests", READER_PID);
+	after_handler();
+	switch_to(READER_PID, "pwrread");
+	expect_cause("reason=self");
+}
+
+BOTH_ORDERS(a_device_just_before_the_readers_answer_is_not_self)
+{
+	before_handler();
+	device_irq(4, "uart", 0);
+	device_irq(5, "virtio0-requests", READER_PID);
+	after_handler();
+	switch_to(READER_PID, "pwrread");
+	expect_cause("reason=irq,object=uart");
+}
+
 BOTH_ORDERS(what_the_reader_wakes_is_self)
 {
 	wake_from_cpu_1(READER_PID, false);

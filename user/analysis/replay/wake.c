@@ -319,6 +319,20 @@ static bool charge_waking(struct names *names, struct wakeup *wakeup,
 	       charge_origin(names, wakeup, &next->waker, &next->thread);
 }
 
+/* A device's interrupt that wakes the reader brings what the reader asked of it. */
+static bool answers_reader(const struct names *names, const struct wake_evidence *evidence,
+			   const struct known_thread *next)
+{
+	const struct trigger *trigger = &evidence->trigger;
+
+	if (!next || !is_reader(names, &next->thread) || !next->is_woken ||
+	    next->woken_ns < evidence->awake_since_ns || next->waker.kind != ORIGIN_IRQ ||
+	    is_timer_interrupt(&next->waker) || may_carry_thread(&next->waker))
+		return false;
+	return trigger->origin.kind == ORIGIN_NONE || may_carry_thread(&trigger->origin) ||
+	       (trigger->origin.kind == ORIGIN_IRQ && trigger->origin.id == next->waker.id);
+}
+
 bool wake_resolve(struct names *names, const struct wake_evidence *evidence,
 		  const struct known_thread *next, struct wakeup *wakeup)
 {
@@ -336,6 +350,10 @@ bool wake_resolve(struct names *names, const struct wake_evidence *evidence,
 	if (evidence->woken_without_ipi && !trigger->before_exit)
 		triggered = false;
 
+	if (answers_reader(names, evidence, next)) {
+		charge_self(names, wakeup);
+		return false;
+	}
 	if ((!triggered || may_carry_thread(&trigger->origin)) &&
 	    charge_waking(names, wakeup, evidence, next))
 		return true;
