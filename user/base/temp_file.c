@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define OWN_DESCRIPTORS "/proc/self/fd"
+
 static struct temp_file *open_files;
 
 static bool sudo_id(const char *variable, guint64 *id)
@@ -41,6 +43,28 @@ static struct temp_file *adopt(int fd, const char *path, enum temp_file_access a
 	return temp;
 }
 
+/* No signal leaves a file without a name behind. Naming it takes /proc, and NFS has none such. */
+static int open_unnamed(const char *directory)
+{
+	if (access(OWN_DESCRIPTORS, X_OK) != 0)
+		return -1;
+	return open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+}
+
+/* A link replaces no file, so it is made under a name of its own, for rename() to move. */
+static bool give_name(struct temp_file *temp, const char *beside)
+{
+	g_autofree char *directory = g_path_get_dirname(beside);
+	g_autofree char *own = g_strdup_printf(OWN_DESCRIPTORS "/%d", temp->fd);
+	g_autofree char *path = g_strdup_printf("%s/.pwrread-%d-%llx", directory, getpid(),
+						(u64)g_get_real_time());
+
+	if (linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+		return false;
+	temp->path = g_steal_pointer(&path);
+	return true;
+}
+
 struct temp_file *temp_file_new(const char *path, GError **error)
 {
 	g_autofree char *directory = g_path_get_dirname(path);
@@ -54,6 +78,9 @@ struct temp_file *temp_file_new(const char *path, GError **error)
 		     path);
 		return NULL;
 	}
+	fd = open_unnamed(directory);
+	if (fd >= 0)
+		return adopt(fd, NULL, TEMP_FILE_PRIVATE);
 	fd = mkostemp(temp_path, O_CLOEXEC);
 	if (fd < 0) {
 		fail_errno(error, "cannot write %s (-o chooses another place)", path);
@@ -88,7 +115,8 @@ static bool writes_succeeded(int fd)
 
 bool temp_file_publish(struct temp_file *temp, const char *path, GError **error)
 {
-	if (!writes_succeeded(temp->fd) || rename(temp->path, path) != 0)
+	if (!writes_succeeded(temp->fd) || (!temp->path && !give_name(temp, path)) ||
+	    rename(temp->path, path) != 0)
 		return fail_errno(error, "cannot write %s", path);
 	temp->is_published = true;
 	g_free(temp->path);
@@ -103,7 +131,7 @@ void temp_file_free(struct temp_file *temp)
 	while (*link != temp)
 		link = &(*link)->next;
 	*link = temp->next;
-	if (!temp->is_published)
+	if (temp->path && !temp->is_published)
 		unlink(temp->path);
 	close(temp->fd);
 	g_free(temp->path);
@@ -113,6 +141,6 @@ void temp_file_free(struct temp_file *temp)
 void temp_files_remove_unpublished(void)
 {
 	for (const struct temp_file *temp = open_files; temp; temp = temp->next)
-		if (!temp->is_published)
+		if (temp->path && !temp->is_published)
 			unlink(temp->path);
 }

@@ -10,7 +10,7 @@
 
 typedef struct temp_file {
 	int fd;
-	char *path; /* where it is now */
+	char *path; /* where it is now; NULL while it has no name */
 	bool is_published;
 	struct temp_file *next; /* of all that are open */
 } temp_file_t;
@@ -20,7 +20,7 @@ enum temp_file_access {
 	TEMP_FILE_PUBLIC, /* mode 0644, whatever the umask */
 };
 
-/* A private file with a random name, beside path. path may only be a regular file. */
+/* A private file with no name or a random one, beside path. path may only be a regular file. */
 struct temp_file *temp_file_new(const char *path, GError **error);
 /*
  * For a daemon, which may be killed at any time: with one fixed name, each new file replaces any
