@@ -46,3 +46,26 @@ test_too_little_memory_is_an_error_that_names_the_limit() {
 	expect_between $refusals 3 1000 'errors that named the limit'
 	cmp page.html whole.html
 }
+
+test_a_limit_on_file_size_is_an_error_that_leaves_no_file() {
+	invent >a.pwr
+	expect_error "File too large.*ulimit -f" bash -c 'ulimit -f 1; exec pwrread report a.pwr --format html -o page.html'
+	expect_eq "$(find . -name '.pwrread-*' -o -name page.html)" '' 'files left'
+}
+
+test_a_killed_import_leaves_no_file() {
+	local reader
+
+	mkdir out
+	mkfifo pipe
+	pwrread import - -o out/a.pwr <pipe &
+	reader=$!
+	exec 3>pipe
+	# The pipe holds less, so the reader is at work once this is written.
+	seq -f '<idle>-0 [000] d... %.6f: cpu_idle: state=1 cpu_id=0' 40000 >&3
+	ls -l "/proc/$reader/fd" >descriptors
+	kill -KILL $reader
+	wait $reader || true
+	expect_match descriptors "$PWD/out/"
+	expect_eq "$(ls -A out)" '' 'files left'
+}

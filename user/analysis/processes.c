@@ -79,8 +79,8 @@ static void set_cgroup(struct loader *loader, struct process_identity *identity,
 	g_autofree char *container = path && !peer ? cgroup_container(path) : NULL;
 
 	identity->cgroup = path;
-	identity->unit = peer ? peer->unit : intern(unit);
-	identity->container = peer ? peer->container : intern(container);
+	identity->unit = peer ? peer->unit : intern_passing(unit);
+	identity->container = peer ? peer->container : intern_passing(container);
 	g_hash_table_insert(loader->by_cgroup, (void *)path, identity);
 }
 
@@ -112,7 +112,7 @@ static struct process_lifetime *begin_recorded(struct loader *loader,
 static void load_change(struct loader *loader, const struct process_change *change, s64 time_ns)
 {
 	struct process_lifetime *lifetime = lifetime_in(loader->latest, change->pid);
-	const char *name = intern(change->name), *cgroup = intern(change->cgroup);
+	const char *name = intern_passing(change->name), *cgroup = intern_passing(change->cgroup);
 	struct process_identity *identity;
 	const char *command;
 	bool is_first_state = false;
@@ -129,7 +129,7 @@ static void load_change(struct loader *loader, const struct process_change *chan
 	}
 	identity = lifetime->last;
 	command = process_change_keeps_command(change) ? identity->command :
-							 intern(change->command);
+							 intern_passing(change->command);
 	if (identity->is_recorded && identity->parent == change->parent && identity->name == name &&
 	    identity->command == command && identity->cgroup == cgroup)
 		return;

@@ -2,6 +2,9 @@
 #include "base/base.h"
 
 #include <errno.h>
+#include <signal.h>
+
+#define THREAD_STACK_BYTES (256U << 10)
 
 static GQuark error_domain(void)
 {
@@ -30,6 +33,22 @@ bool fail_errno(GError **error, const char *format, ...)
 	g_set_error(error, error_domain(), code, "%s: %s", what, strerror(code));
 	errno = code;
 	return false;
+}
+
+bool thread_start(pthread_t *thread, void *(*run)(void *unused))
+{
+	pthread_attr_t attributes;
+	sigset_t all, before;
+	bool ok;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	ok = pthread_create(thread, &attributes, run, NULL) == 0;
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_attr_destroy(&attributes);
+	return ok;
 }
 
 GPtrArray *notes_new(void)

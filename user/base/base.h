@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <linux/types.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -31,6 +32,25 @@ bool fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The one copy of this text, never freed, so that equal texts have one address. NULL for NULL. */
 const char *intern(const char *text);
+/*
+ * The same for a text of one result, such as a command line, of which the live view sees new ones
+ * for days. It lasts until intern_drop_passing(), unless intern() asks for it too.
+ */
+const char *intern_passing(const char *text);
+void intern_drop_passing(void);
+
+/* Starts a thread with a small stack, which leaves all signals to its caller. */
+bool thread_start(pthread_t *thread, void *(*run)(void *unused));
+
+/* Raises a low soft limit on descriptors towards the usual 1,024; and undoes that, for a command. */
+void fd_raise_limit(void);
+void fd_restore_limit(void);
+/* So many of the usual 1,024, or as large a share of a lower limit. */
+u32 fd_share(u32 of_usual);
+/* How many descriptors the hard limit allows above the usual 1,024. */
+u64 fd_nr_spare(void);
+/* Takes fd, and gives one of those if it can, so that the usual ones are left for other uses. */
+int fd_move_to_spare(int fd);
 
 /* Notes are sentences for the user about how far the figures hold. Repeats are dropped. */
 GPtrArray *notes_new(void);

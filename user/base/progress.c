@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/progress.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -10,7 +10,7 @@
 
 #define LINE_BYTES 128
 #define USUAL_COLUMNS 80
-#define THREAD_STACK_BYTES (256U << 10)
+#define STALL_MS 1000
 #define ERASE_TO_END "\033[K"
 
 static struct {
@@ -27,6 +27,8 @@ static struct {
 	GCond changed;
 	bool is_stopping;
 	bool is_drawn;
+	bool is_impatient;
+	u64 nr_dropped; /* messages, since the stream stalled */
 } progress;
 
 static bool has_terminal(void)
@@ -43,13 +45,21 @@ static bool is_in_background(void)
 	return foreground > 0 && foreground != getpgrp();
 }
 
+/* Whether PIPE_BUF bytes can be written at once. A pipe may be full, or a terminal stopped. */
+static bool has_room(int wait_ms)
+{
+	struct pollfd stream = { .fd = fileno(progress.stream), .events = POLLOUT };
+
+	return poll(&stream, 1, wait_ms) != 0;
+}
+
 /* Allocates nothing: a thread's first allocation would reserve 64 MiB of addresses. */
 static void draw(const char *text)
 {
 	char line[LINE_BYTES];
 	struct winsize size = { 0 };
 
-	if (is_in_background())
+	if (is_in_background() || !has_room(0))
 		return;
 	ioctl(fileno(progress.stream), TIOCGWINSZ, &size);
 	/* A line that wrapped could not be overwritten. */
@@ -60,7 +70,8 @@ static void draw(const char *text)
 
 static void erase(void)
 {
-	if (progress.is_drawn && !is_in_background())
+	if (progress.is_drawn && !is_in_background() &&
+	    (!progress.is_impatient || has_room(STALL_MS)))
 		fputs("\r" ERASE_TO_END, progress.stream);
 	progress.is_drawn = false;
 }
@@ -113,22 +124,12 @@ void progress_show(const char *text)
 
 void progress_begin(const char *task)
 {
-	pthread_attr_t attributes;
-	sigset_t all, before;
-
 	if (progress.task || !has_terminal())
 		return;
 	progress.task = task;
 	progress.is_stopping = false;
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-	/* The thread inherits this mask, which leaves signals to the caller. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	if (pthread_create(&progress.thread, &attributes, keep_drawing, NULL) != 0)
+	if (!thread_start(&progress.thread, keep_drawing))
 		progress.task = NULL;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	pthread_attr_destroy(&attributes);
 }
 
 bool progress_is_running(void)
@@ -148,11 +149,50 @@ void progress_end(void)
 	progress.task = NULL;
 }
 
+void progress_set_patience(bool is_patient)
+{
+	g_mutex_lock(&progress.lock);
+	progress.is_impatient = !is_patient;
+	g_mutex_unlock(&progress.lock);
+}
+
+/* Only the first message of a stall waits at all. */
+static bool put(const char *text)
+{
+	for (size_t left = strlen(text), part; left; left -= part, text += part) {
+		part = MIN(left, PIPE_BUF);
+		if (progress.is_impatient && !has_room(progress.nr_dropped ? 0 : STALL_MS))
+			return false;
+		fwrite(text, 1, part, progress.stream);
+	}
+	return true;
+}
+
+static void tell_of_dropped(void)
+{
+	char line[LINE_BYTES];
+
+	snprintf(line, sizeof(line), "pwrread: messages dropped while nothing read them: %llu\n",
+		 progress.nr_dropped);
+	if (put(line))
+		progress.nr_dropped = 0;
+}
+
+void progress_print_last(const char *text)
+{
+	if (has_room(0)) {
+		const ssize_t ignored G_GNUC_UNUSED = write(fileno(progress.stream), text,
+							    strlen(text));
+	}
+}
+
 void progress_print(const char *text)
 {
 	g_mutex_lock(&progress.lock);
 	erase();
-	fputs(text, progress.stream);
+	if (progress.nr_dropped)
+		tell_of_dropped();
+	progress.nr_dropped += !put(text);
 	g_mutex_unlock(&progress.lock);
 }
 

@@ -24,6 +24,10 @@ bool progress_is_running(void);
 void progress_end(void);
 /* Erases the line, and prints text on the stream in its place. */
 void progress_print(const char *text);
+/* Without patience, what a stalled stream does not take is dropped, and later counted there. */
+void progress_set_patience(bool is_patient);
+/* For a thread that is ending the process: it takes no lock, and does not wait. */
+void progress_print_last(const char *text);
 
 /*
  * The work itself reports through these two, which cost next to nothing if no line is drawn.

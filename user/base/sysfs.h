@@ -7,12 +7,25 @@
 
 /* The contents without the white space around them, to be freed; NULL if unreadable. */
 char *sysfs_text(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* The contents as they are, to be freed; NULL if unreadable. */
+GString *sysfs_bytes(const char *path);
 /* The number in the file, or fallback. */
 s64 sysfs_number(s64 fallback, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The names in a folder, in order, to be freed; none if it is unreadable. */
 char **sysfs_list(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Where a name in a folder below root really is, without root, to be freed; NULL if nowhere. */
 char *sysfs_resolve(const char *root, const char *folder, const char *name);
+
+/*
+ * For a process that reads the same files at each refresh. From the first call on they stay open,
+ * and missing ones are not looked for, until a later call finds that the kernel has sent a uevent.
+ */
+void sysfs_refresh(void);
+/*
+ * Whether devices, drivers or modules may have come or gone since *generation, which starts at 0
+ * and is brought up to date. Without sysfs_refresh(), they always may.
+ */
+bool sysfs_may_have_changed(u64 *generation);
 
 #define MAX_CPUS 8192
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/timerfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +16,7 @@
 #define DEFAULT_LANE_BYTES (4U << 20)
 #define SITES_LANE_BYTES (2U << 20)
 #define MIN_SITES_LANE_BYTES (256U << 10)
+#define LEAST_DESCRIPTORS 128
 #define RECYCLE_ABOVE (PWR_SITE_SLOTS / 2)
 #define RECYCLE_EVERY_NS (2 * NSEC_PER_SEC)
 /*
@@ -103,6 +105,17 @@ static void size_lanes(struct capture_context *context, u64 chosen)
 	bytes[PWR_LANE_SITES] = size_within_budget(header, SITES_LANE_BYTES, MIN_SITES_LANE_BYTES);
 }
 
+/* With fewer, a file that could not be opened would pass for one that the machine lacks. */
+static bool check_descriptors(GError **error)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur >= LEAST_DESCRIPTORS)
+		return true;
+	return fail(error, "a capture needs %d open files, and 'ulimit -n' allows %llu; raise it",
+		    LEAST_DESCRIPTORS, (u64)limit.rlim_cur);
+}
+
 struct capture *capture_open(const struct settings *settings, u32 flags, GPtrArray *warnings,
 			     GError **error)
 {
@@ -121,7 +134,7 @@ struct capture *capture_open(const struct settings *settings, u32 flags, GPtrArr
 		fail_errno(error, "cannot make a timer");
 		return NULL;
 	}
-	if (!parse_buffer(settings, &buffer_bytes, error) ||
+	if (!check_descriptors(error) || !parse_buffer(settings, &buffer_bytes, error) ||
 	    !device_open(&capture->device, error) ||
 	    !device_check_free(&capture->device, flags, error))
 		return NULL;

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/sysfs.h"
 
@@ -69,7 +68,25 @@ void platform_read(struct trace_header *header)
 	platform_complete(header);
 }
 
-/* Only the first CPU's entry is read: on x86 each one can cost an IPI. */
+/* Only the first CPU's entry, and only once: on x86 each one can cost an IPI. */
+static char **first_cpuinfo(void)
+{
+	static GPtrArray *lines;
+	g_autofree char *line = NULL;
+	size_t size = 0;
+	FILE *file;
+
+	if (lines)
+		return (char **)lines->pdata;
+	lines = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	file = fopen("/proc/cpuinfo", "re");
+	while (file && getline(&line, &size, file) > 1)
+		g_ptr_array_add(lines, g_strdup(line));
+	if (file)
+		fclose(file);
+	return (char **)lines->pdata;
+}
+
 static void write_cpu_model(struct writer *writer)
 {
 	static const char *const fields[][2] = {
@@ -78,19 +95,14 @@ static void write_cpu_model(struct writer *writer)
 		{ "CPU implementer", "cpu_implementer" },
 		{ "CPU part", "cpu_part" },
 	};
-	FILE *file = fopen("/proc/cpuinfo", "re");
-	g_autofree char *line = NULL;
-	size_t size = 0;
 
-	while (file && getline(&line, &size, file) > 1) {
-		g_auto(GStrv) parts = g_strsplit(line, ":", 2);
+	for (char **line = first_cpuinfo(); *line; line++) {
+		g_auto(GStrv) parts = g_strsplit(*line, ":", 2);
 
 		for (size_t i = 0; parts[1] && i < G_N_ELEMENTS(fields); i++)
 			if (!strcmp(g_strstrip(parts[0]), fields[i][0]))
 				writer_property(writer, fields[i][1], "%s", g_strstrip(parts[1]));
 	}
-	if (file)
-		fclose(file);
 }
 
 static void write_idle_states(const struct trace_header *header, struct writer *writer)
@@ -133,7 +145,7 @@ static void write_tick_modes(struct writer *writer)
 {
 	g_autofree char *nohz_full = sysfs_text(CPUS "/nohz_full");
 	/* The sysctl exists only in kernels whose tick can stop. */
-	const bool has_nohz = access("/proc/sys/kernel/timer_migration", F_OK) == 0;
+	const bool has_nohz = sysfs_number(-1, "/proc/sys/kernel/timer_migration") >= 0;
 	struct timespec resolution = { 0 };
 
 	writer_property(writer, "nohz", has_nohz && !booted_without_nohz() ? "on" : "off");

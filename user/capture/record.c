@@ -6,12 +6,12 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/progress.h"
+#include "base/signals.h"
 #include "base/temp_file.h"
 #include "base/text.h"
 #include "capture/capture.h"
@@ -43,51 +43,22 @@ struct run {
 	bool is_over; /* by a signal or the command's end */
 };
 
-int record_signals_fd(const int *extra, GError **error)
-{
-	struct sigaction hangup;
-	sigset_t signals;
-	int fd;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	/*
-	 * A blocked signal is queued even if it is ignored, which would undo nohup. SIGINT is taken
-	 * anyway: a script's background jobs ignore it unasked, and scripts end captures with it.
-	 */
-	if (sigaction(SIGHUP, NULL, &hangup) != 0 || hangup.sa_handler != SIG_IGN)
-		sigaddset(&signals, SIGHUP);
-	for (; *extra; extra++)
-		sigaddset(&signals, *extra);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-	fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (fd < 0)
-		fail_errno(error, "cannot watch for signals");
-	return fd;
-}
-
-int record_signal_fd(int extra, GError **error)
-{
-	return record_signals_fd((const int[]){ extra, 0 }, error);
-}
-
 pid_t record_spawn(char **command, GError **error)
 {
 	posix_spawnattr_t attributes;
-	sigset_t none, ignored;
+	sigset_t none;
 	pid_t child;
+	int code;
 
 	sigemptyset(&none);
-	sigemptyset(&ignored);
-	sigaddset(&ignored, SIGXFSZ);
-	sigaddset(&ignored, SIGPIPE);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setsigdefault(&attributes, &ignored);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-	errno = posix_spawnp(&child, command[0], NULL, &attributes, command, environ);
-	if (errno) {
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	fd_restore_limit();
+	code = posix_spawnp(&child, command[0], NULL, &attributes, command, environ);
+	fd_raise_limit();
+	if (code) {
+		errno = code;
 		child = 0;
 		fail_errno(error, "cannot run the command '%s'", command[0]);
 	}
@@ -151,10 +122,8 @@ static void describe_ending(struct run *run, GPtrArray *warnings)
 
 static void read_signals(struct run *run)
 {
-	struct signalfd_siginfo signal;
-
-	while (read(run->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
-		if (signal.ssi_signo == SIGCHLD)
+	for (int number; (number = signals_next(run->signal_fd));) {
+		if (number == SIGCHLD)
 			reap_command(run);
 		else
 			run->is_over = true;
@@ -347,7 +316,7 @@ bool record(const struct recording *recording, GPtrArray *warnings, GError **err
 	g_autofree char *raw_path = g_strconcat(path, has_earlier ? UNFINISHED_SUFFIX : "", NULL);
 	struct run run = {
 		.recording = recording,
-		.signal_fd = record_signal_fd(SIGCHLD, error),
+		.signal_fd = signals_take((const int[]){ SIGCHLD, 0 }, error),
 		.child_status = -1,
 		.child_deadline_us = G_MAXINT64,
 	};
@@ -357,8 +326,6 @@ bool record(const struct recording *recording, GPtrArray *warnings, GError **err
 
 	if (run.signal_fd < 0)
 		return false;
-	/* Past the limit on file size, a write then fails as it does on a full disk. */
-	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
 	capture = capture_open(recording->settings, 0, warnings, error);
 	raw = capture ? temp_file_new(path, error) : NULL;
@@ -379,6 +346,7 @@ bool record(const struct recording *recording, GPtrArray *warnings, GError **err
 	if (run.spares_child)
 		wait_for_command(&run, warnings, error ? *error : NULL);
 	g_free(run.why_full);
-	close(run.signal_fd);
+	recording->warn_all(warnings);
+	signals_release(run.signal_fd);
 	return ok;
 }

@@ -15,21 +15,15 @@ struct recording {
 	char **command; /* or NULL */
 	/* Called once the capture runs and its file exists, with the warnings so far. */
 	void (*started)(const struct recording *recording, GPtrArray *warnings);
-	/* Says the warnings so far, before a wait for the command. */
+	/* Says the warnings so far: before a wait for the command, and at the end. */
 	void (*warn_all)(GPtrArray *warnings);
 };
 
 /*
- * Ends with the duration or the command, or at SIGINT, SIGTERM or SIGHUP, which stay blocked. An
- * ignored SIGHUP stays ignored. If the capture fails or runs out of room, the command goes on, and
- * the call still waits for one of those ends.
+ * Ends with the duration or the command, or at a signal of base/signals.h. If the capture fails or
+ * runs out of room, the command goes on, and the call still waits for one of those ends.
  */
 bool record(const struct recording *recording, GPtrArray *warnings, GError **error);
-
-/* A non-blocking signalfd for those signals and extra, which it blocks; or -1. */
-int record_signal_fd(int extra, GError **error);
-/* The same for several, ending in 0. */
-int record_signals_fd(const int *extra, GError **error);
 
 /* Starts a command with no shell, and none of the reader's signal settings. 0 on failure. */
 pid_t record_spawn(char **command, GError **error);

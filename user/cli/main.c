@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
+#include <signal.h>
+#include <unistd.h>
 
 #include "base/progress.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/out_of_memory.h"
+#include "model/formula_file.h"
+#include "symbols/files/open.h"
 
 #define FIRST_LONG_OPTION 256 /* getopt's codes from here on are places in the options */
 #define HELP_CODE 'h'
@@ -178,13 +184,30 @@ static enum exit_status dispatch(int argc, char **argv, GError **error)
 	return run_command(command, argc - is_named, argv + is_named, error);
 }
 
+/*
+ * Otherwise the next file would take a closed stream's number, and our messages with it. Opened the
+ * wrong way round, the stand-in fails as the closed stream would.
+ */
+static void reserve_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
 	enum exit_status status;
 
+	reserve_closed_streams();
+	fd_raise_limit();
+	/* Past the limit on file size, a write then fails as it does on a full disk. */
+	signal_survive(SIGXFSZ);
 	out_of_memory_catch();
 	progress_set_stream(stderr);
+	/* One of them is in the home directory, whose server may be down. */
+	formula_files_guard(is_readable);
 	status = dispatch(argc, argv, &error);
 	progress_end();
 	if ((fflush(stdout) != 0 || ferror(stdout)) && !error) {
@@ -193,6 +216,10 @@ int main(int argc, char **argv)
 	}
 	if (error && g_str_has_suffix(error->message, strerror(ENOMEM)))
 		say("%s; %s", error->message, out_of_memory_advice());
+	else if (error && strstr(error->message, strerror(EFBIG)))
+		say("%s; 'ulimit -f' or the file system limits the size of a file", error->message);
+	else if (error && strstr(error->message, strerror(EMFILE)))
+		say("%s; raise 'ulimit -n'", error->message);
 	else if (error)
 		say("%s", error->message);
 	out_of_memory_release();

@@ -51,7 +51,6 @@ static bool capture(const struct invocation *invocation, u64 default_ns, GError 
 		.started = announce,
 		.warn_all = say_all,
 	};
-	bool ok;
 
 	if (!settings_time(invocation->settings, "duration", &recording.duration_ns, error))
 		return false;
@@ -61,9 +60,7 @@ static bool capture(const struct invocation *invocation, u64 default_ns, GError 
 		return false;
 	if (!recording.max_bytes && settings_get(invocation->settings, "max-size"))
 		return fail(error, "--max-size must be more than 0 bytes");
-	ok = record(&recording, warnings, error);
-	say_all(warnings);
-	return ok;
+	return record(&recording, warnings, error);
 }
 
 static enum exit_status run_record(const struct invocation *invocation, GError **error)

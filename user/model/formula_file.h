@@ -18,6 +18,11 @@ typedef bool (*formula_fetch)(void *context, const char *name, struct formula_so
 struct cpu_model *cpu_model_parse(const struct formula_source *source, formula_fetch fetch,
 				  void *context, GError **error);
 
+/* From now on, a formula directory is searched only if this allows it. */
+void formula_files_guard(bool (*may_enter)(const char *directory));
+/* From now on, the directories are listed once, and each file is read once. */
+void formula_files_keep(void);
+
 /* By name from the formula directories, or by path. */
 struct cpu_model *cpu_model_load(const char *name, GError **error);
 /* Every model in those directories, the user's first. Faulty files are noted in problems. */

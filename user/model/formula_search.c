@@ -9,6 +9,23 @@
 #define SUFFIX ".ini"
 #define SUBDIRECTORY "pwrtrace/formulas"
 
+static struct {
+	bool (*may_enter)(const char *directory); /* or NULL */
+	GHashTable *sources; /* path -> struct formula_source; NULL unless they are kept */
+	GPtrArray *paths; /* likewise, and until they are first listed */
+} files;
+
+void formula_files_guard(bool (*may_enter)(const char *directory))
+{
+	files.may_enter = may_enter;
+}
+
+void formula_files_keep(void)
+{
+	if (!files.sources)
+		files.sources = g_hash_table_new(g_str_hash, g_str_equal);
+}
+
 static char *user_directory(void)
 {
 	return g_build_filename(g_get_user_config_dir(), SUBDIRECTORY, NULL);
@@ -49,17 +66,19 @@ static int by_path(const void *a, const void *b)
 }
 
 /* The paths of all formula files; one hides those of its name in later directories. */
-static GPtrArray *list_files(void)
+static GPtrArray *find_files(void)
 {
 	g_autoptr(GPtrArray) places = directories();
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
 
 	for (guint i = 0; i < places->len; i++) {
-		g_autoptr(GDir) directory = g_dir_open(places->pdata[i], 0, NULL);
+		g_autoptr(GDir) directory = NULL;
 		GPtrArray *here = g_ptr_array_new();
 		const char *file;
 
+		if (!files.may_enter || files.may_enter(places->pdata[i]))
+			directory = g_dir_open(places->pdata[i], 0, NULL);
 		while (directory && (file = g_dir_read_name(directory)))
 			if (*file != '.' && g_str_has_suffix(file, SUFFIX) &&
 			    g_hash_table_add(seen, (void *)name_of_file(file)))
@@ -71,7 +90,16 @@ static GPtrArray *list_files(void)
 	return paths;
 }
 
-static bool read_source(const char *path, struct formula_source *source, GError **error)
+static GPtrArray *list_files(void)
+{
+	if (!files.sources)
+		return find_files();
+	if (!files.paths)
+		files.paths = find_files();
+	return g_ptr_array_ref(files.paths);
+}
+
+static bool read_file(const char *path, struct formula_source *source, GError **error)
 {
 	g_autofree char *text = g_malloc0(MAX_FORMULA_FILE_BYTES + 2);
 	FILE *file = fopen(path, "re");
@@ -89,6 +117,24 @@ static bool read_source(const char *path, struct formula_source *source, GError 
 	if (strlen(text) != size)
 		return fail(error, "%s:1: this is not plain text; save it as UTF-8", path);
 	*source = (struct formula_source){ name_of_file(path), intern(path), intern(text) };
+	return true;
+}
+
+static bool read_source(const char *path, struct formula_source *source, GError **error)
+{
+	const struct formula_source *kept = files.sources ?
+						    g_hash_table_lookup(files.sources, path) :
+						    NULL;
+
+	if (kept) {
+		*source = *kept;
+		return true;
+	}
+	if (!read_file(path, source, error))
+		return false;
+	if (files.sources)
+		g_hash_table_insert(files.sources, (void *)source->path,
+				    g_memdup2(source, sizeof(*source)));
 	return true;
 }
 

@@ -94,7 +94,7 @@ static inline struct cell cell_ratio(double dividend, double divisor)
 /* Null for NULL. */
 static inline struct cell cell_text(const char *text)
 {
-	return (struct cell){ .kind = text ? CELL_TEXT : CELL_NULL, .text = intern(text) };
+	return (struct cell){ .kind = text ? CELL_TEXT : CELL_NULL, .text = intern_passing(text) };
 }
 
 static inline struct cell cell_at_least(bool is_lower_bound, struct cell cell)

@@ -129,7 +129,7 @@ struct binary *image_binary(struct images *images, struct image *image)
 		return NULL;
 	}
 	g_queue_push_tail(&images->open, image);
-	if (images->open.length > MAX_OPEN_BINARIES) {
+	if (images->open.length > fd_share(MAX_OPEN_BINARIES)) {
 		struct image *oldest = g_queue_pop_head(&images->open);
 
 		g_clear_pointer(&oldest->binary, binary_close);

@@ -2,12 +2,13 @@
 #include "top/loop.h"
 
 #include <signal.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/signals.h"
+#include "base/sysfs.h"
 #include "capture/io_loop.h"
 #include "capture/live.h"
-#include "capture/record.h"
+#include "model/formula_file.h"
 #include "symbols/files/memo.h"
 #include "top/screen.h"
 
@@ -22,10 +23,8 @@ struct top {
 
 static void read_signals(struct top *top)
 {
-	struct signalfd_siginfo signal;
-
-	while (read(top->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
-		if (signal.ssi_signo == SIGWINCH)
+	for (int number; (number = signals_next(top->signal_fd));) {
+		if (number == SIGWINCH)
 			screen_resize(top->screen);
 		else
 			top->quit = true;
@@ -53,6 +52,7 @@ static bool show_one_interval(struct top *top, GError **error)
 			return false;
 	}
 	memo_age();
+	sysfs_refresh();
 	result = slice_finish(&top->slice, capture, error);
 	return result && screen_show(top->screen, result, error);
 }
@@ -68,6 +68,7 @@ static bool show_until_quit(struct top *top, const struct view *view, GError **e
 	capture_watch(context, top->signal_fd);
 	capture_watch(context, STDIN_FILENO);
 	memo_enable();
+	formula_files_keep();
 	io_loop_stay_on_cpu(context->loop);
 	while (ok && !top->quit)
 		ok = show_one_interval(top, error);
@@ -81,16 +82,18 @@ bool top_run(const struct view *view, const struct settings *settings, u64 inter
 {
 	struct top top = { .interval_ns = interval_ns };
 	g_autoptr(GPtrArray) warnings = notes_new();
-	g_autoptr(capture_t) capture = NULL;
+	struct capture *capture;
 	bool ok;
 
-	top.signal_fd = record_signal_fd(SIGWINCH, error);
+	top.signal_fd = signals_take((const int[]){ SIGWINCH, 0 }, error);
 	if (top.signal_fd < 0)
 		return false;
+	sysfs_refresh();
 	capture = capture_open(settings, 0, warnings, error);
 	top.capture = capture;
 	warn_all(warnings);
 	ok = capture && capture_start(capture, error) && show_until_quit(&top, view, error);
-	close(top.signal_fd);
+	g_clear_pointer(&capture, capture_close);
+	signals_release(top.signal_fd);
 	return ok;
 }

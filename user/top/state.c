@@ -93,6 +93,7 @@ static bool update_table(struct top_state *state, GError **error)
 	if (!state->result)
 		return true;
 	table_free(state->table);
+	intern_drop_passing();
 	state->table = analyse(state, NULL, error);
 	if (state->table && state->sorted_by >= 0)
 		table_sort(state->table, state->sorted_by);

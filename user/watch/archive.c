@@ -6,10 +6,14 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "symbols/files/open.h"
+
 #define ENDING "-%08x.pwr"
 #define ENDING_LENGTH (sizeof("-01234567.pwr") - 1)
 /* FAT keeps no finer times. */
 #define TIME_STEP_SECONDS 2
+/* A server that is only slow should not cost a result. */
+#define EXTRA_PATIENCE_MS 3000
 
 struct entry {
 	char *path;
@@ -33,6 +37,10 @@ struct temp_file *archive_open_temp_file(const struct archive *archive, GError *
 	g_autofree char *path = temp_file_path(archive);
 	struct temp_file *temp = NULL;
 
+	if (!mount_answers(path, EXTRA_PATIENCE_MS)) {
+		fail(error, "the file system of %s does not answer", archive->directory);
+		return NULL;
+	}
 	if (g_mkdir_with_parents(archive->directory, 0755) == 0)
 		temp = temp_file_new_at(path, TEMP_FILE_PRIVATE);
 	if (!temp)
@@ -44,7 +52,8 @@ void archive_drop_temp_file(const struct archive *archive)
 {
 	g_autofree char *path = temp_file_path(archive);
 
-	unlink(path);
+	if (mount_answers(path, 0))
+		unlink(path);
 }
 
 static char *checked_name(const char *stem, size_t length, u64 bytes)

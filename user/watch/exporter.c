@@ -14,6 +14,7 @@
 #include "analysis/passes/storms/storm.h"
 #include "base/temp_file.h"
 #include "capture/platform.h"
+#include "symbols/files/open.h"
 #include "watch/work_rates.h"
 #include "watch/blocker_metrics.h"
 
@@ -424,9 +425,14 @@ static bool renew_work(struct exporter *exporter, struct metrics *metrics, GErro
 static bool replace_file(const char *path, const char *text, GError **error)
 {
 	g_autofree char *temp_path = g_strconcat(path, ".pwrread-part", NULL);
-	g_autoptr(temp_file_t) temp = temp_file_new_at(temp_path, TEMP_FILE_PUBLIC);
+	g_autoptr(temp_file_t) temp = NULL;
 	struct iovec vector = { (void *)text, strlen(text) };
 
+	if (!mount_answers(path, 0))
+		return fail(error,
+			    "cannot write the metrics to %s: its file system does not answer",
+			    path);
+	temp = temp_file_new_at(temp_path, TEMP_FILE_PUBLIC);
 	if (temp) {
 		errno = -write_vectors(NULL, temp->fd, &vector, 1, 0);
 		if (!errno && temp_file_publish(temp, path, NULL))

@@ -3,11 +3,11 @@
 
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/child.h"
+#include "base/signals.h"
 #include "capture/record.h"
 #include "watch/exporter.h"
 
@@ -220,13 +220,11 @@ static const struct watch_ops live_ops = {
 
 static void read_signals(struct watch *watch)
 {
-	struct signalfd_siginfo signal;
-
-	while (read(watch->signal_fd, &signal, sizeof(signal)) == sizeof(signal)) {
-		if (signal.ssi_signo == SIGCHLD) {
+	for (int number; (number = signals_next(watch->signal_fd));) {
+		if (number == SIGCHLD) {
 			reap_commands(watch);
 			watch_state_child_ended(&watch->state);
-		} else if (signal.ssi_signo == SIGUSR1) {
+		} else if (number == SIGUSR1) {
 			watch->state.is_asked = true;
 		} else {
 			watch->state.is_over = true;
@@ -283,12 +281,9 @@ bool watch_run(const struct watch_config *config, GError **error)
 	struct watch watch = { .config = config };
 	bool ok;
 
-	watch.signal_fd = record_signals_fd((const int[]){ SIGCHLD, SIGUSR1, 0 }, error);
+	watch.signal_fd = signals_take((const int[]){ SIGCHLD, SIGUSR1, 0 }, error);
 	if (watch.signal_fd < 0)
 		return false;
-	/* Neither a limit on file size nor the end of whatever reads the log ends the watch. */
-	signal(SIGXFSZ, SIG_IGN);
-	signal(SIGPIPE, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
 	watch.had_huge_pages = !prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0);
 	allow_huge_pages(false);
@@ -296,6 +291,6 @@ bool watch_run(const struct watch_config *config, GError **error)
 	ok = watch.flight && run_loop(&watch, warnings, error);
 	log_and_clear(&watch, warnings);
 	g_clear_pointer(&watch.flight, flight_free);
-	close(watch.signal_fd);
+	signals_release(watch.signal_fd);
 	return ok;
 }

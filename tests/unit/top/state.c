@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "top/layout.h"
 #include "top/state.h"
+#include "trace/readings/process_changes.h"
 
 static struct top_state state;
 
@@ -113,4 +114,61 @@ Test(top, a_narrow_terminal_cuts_names_but_not_numbers)
 	line = layout_row(&layout, 0);
 	cr_expect_leq(text_width(line), 40, "%s", line);
 	cr_expect(g_str_has_suffix(line, " 5.00"), "%s", line);
+}
+
+/* AddressSanitizer's count of the heap in use. */
+size_t __sanitizer_get_current_allocated_bytes(void); /* NOLINT(bugprone-reserved-identifier) */
+
+#define NR_JOBS 200
+#define COMMAND_BYTES 200
+
+/* An interval with jobs whose commands and units no other interval has. */
+static size_t heap_after_new_jobs(u32 round)
+{
+	g_autoptr(GArray) changes = process_changes_new();
+
+	machine_start(1);
+	for (u32 pid = 1000; pid < 1000 + NR_JOBS; pid++) {
+		g_autofree char *command = g_strdup_printf("job %u %0*u", round, COMMAND_BYTES,
+							   pid);
+		g_autofree char *cgroup = g_strdup_printf("/run-%u-%u.scope", round, pid);
+
+		process_change_add(changes,
+				   &(struct process_change){ MACHINE_START_NS, PROCESS_FOUND, pid,
+							     1, (char *)"job", command, cgroup });
+	}
+	process_changes_write(machine_writer(), changes, 0);
+	for (u32 pid = 1000; pid < 1000 + NR_JOBS; pid++) {
+		at(0, pid * US);
+		switch_to(pid, "job");
+	}
+	machine_end(SEC);
+	cr_assert(top_take_result(&state, result_open(invented.path, NULL), NULL));
+	return __sanitizer_get_current_allocated_bytes();
+}
+
+Test(top, the_commands_of_past_refreshes_take_no_memory)
+{
+	u32 round = 0;
+
+	for (guint tab = 0; tab < state.tabs->len; tab++) {
+		size_t before, after = 0;
+
+		cr_assert(top_choose_tab(&state, tab, NULL));
+		before = heap_after_new_jobs(round++);
+		for (int i = 0; i < 4; i++)
+			after = heap_after_new_jobs(round++);
+		cr_expect_lt(after, before + (size_t)NR_JOBS * COMMAND_BYTES,
+			     "tab %u grew from %zu to %zu bytes", tab, before, after);
+	}
+}
+
+Test(top, a_passing_text_stays_once_it_is_interned)
+{
+	const char *text = intern_passing("backup --all");
+
+	cr_expect_eq(intern("backup --all"), text);
+	refresh(1);
+	cr_expect_eq(intern_passing("backup --all"), text);
+	cr_expect_str_eq(text, "backup --all");
 }

@@ -54,10 +54,14 @@ static bool read_device(const char *root, struct pm_device *device)
 				     sysfs_number(0, "%s%s/power/autosuspend_delay_ms", root,
 						  path) < 0;
 	device->usage.control = intern(control);
-	device->usage.driver = link_name(root, path, "driver");
 	device->usage.active_ns = read_total(root, path, "runtime_active_time");
 	device->usage.suspended_ns = read_total(root, path, "runtime_suspended_time");
-	return is_managed(status) && control && serial_of(root, path) == device->usage.serial;
+	if (!is_managed(status) || !control)
+		return false;
+	if (!sysfs_may_have_changed(&device->generation))
+		return true;
+	device->usage.driver = link_name(root, path, "driver");
+	return serial_of(root, path) == device->usage.serial;
 }
 
 static const char *shorten(const char *root, const struct pm_device *device)

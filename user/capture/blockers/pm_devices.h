@@ -12,6 +12,7 @@ struct pm_device {
 	struct device_usage usage; /* its times are the kernel's totals */
 	const char *path; /* below /sys/devices */
 	const char *short_path; /* by its bus or class, if it has one */
+	u64 generation; /* of sysfs, when its driver and serial were read */
 	bool is_active;
 	bool has_negative_delay;
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/blockers/survey.h"
 
+#include "base/sysfs.h"
 #include "capture/blockers/holders.h"
 #include "capture/blockers/settings.h"
 #include "capture/wakeup_sources.h"
@@ -12,6 +13,7 @@ struct blocker_survey *survey_new(const char *root, const struct trace_header *h
 
 	survey->root = root;
 	survey->header = header;
+	sysfs_may_have_changed(&survey->generation);
 	survey->devices = pm_devices_find(root);
 	resume_log_init(&survey->resumes);
 	return survey;
@@ -68,7 +70,7 @@ void survey_search(struct blocker_survey *survey, u64 now_ns, u64 pause_ns)
 	g_autoptr(GArray) read = NULL;
 	g_autoptr(GHashTable) index = NULL;
 
-	if (now_ns < survey->searched_ns + pause_ns)
+	if (now_ns < survey->searched_ns + pause_ns || !sysfs_may_have_changed(&survey->generation))
 		return;
 	survey->searched_ns = now_ns;
 	g_array_unref(survey->devices);

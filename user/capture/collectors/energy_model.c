@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copies the kernel's Energy Model of the CPUs into each result. */
-#include <glob.h>
-
 #include "capture/collector.h"
 #include "model/power_model.h"
 
-#define DOMAINS "/sys/kernel/debug/energy_model/"
+#define DOMAINS "/sys/kernel/debug/energy_model"
 #define EM_PERF_DOMAIN_MICROWATTS 0x1
 
 /* A mistake in the user's own model should not cost a whole capture. */
@@ -20,10 +18,9 @@ static bool prepare(struct capture_context *context, void **state, GError **erro
 static void write_domain(struct writer *writer, const char *directory)
 {
 	g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(struct model_point));
-	g_autofree char *pattern = g_build_filename(directory, "ps:*", NULL);
 	g_autofree char *flags = sysfs_text("%s/flags", directory);
 	g_autofree char *cpus = sysfs_text("%s/cpus", directory);
-	glob_t found;
+	g_auto(GStrv) names = NULL;
 
 	/* Other devices than CPUs have models too. */
 	if (!cpus || !*cpus || !flags)
@@ -32,28 +29,32 @@ static void write_domain(struct writer *writer, const char *directory)
 		writer_property(writer, "energy_model", "on an abstract scale, not in watts");
 		return;
 	}
-	if (glob(pattern, 0, NULL, &found) == 0) {
-		for (size_t i = 0; i < found.gl_pathc; i++) {
-			const s64 khz = sysfs_number(0, "%s/frequency", found.gl_pathv[i]);
-			const s64 microwatts = sysfs_number(-1, "%s/power", found.gl_pathv[i]);
-			const struct model_point point = { (u32)khz, (double)microwatts / 1e6 };
+	names = sysfs_list("%s", directory);
+	for (char **name = names; *name; name++) {
+		s64 khz, microwatts;
 
-			if (khz > 0 && microwatts >= 0)
-				g_array_append_val(points, point);
-		}
-		power_model_write(writer, cpus, (const void *)points->data, points->len);
+		if (!g_str_has_prefix(*name, "ps:"))
+			continue;
+		khz = sysfs_number(0, "%s/%s/frequency", directory, *name);
+		microwatts = sysfs_number(-1, "%s/%s/power", directory, *name);
+		if (khz > 0 && microwatts >= 0)
+			g_array_append_vals(
+				points, &(struct model_point){ (u32)khz, (double)microwatts / 1e6 },
+				1);
 	}
-	globfree(&found);
+	if (points->len)
+		power_model_write(writer, cpus, (const void *)points->data, points->len);
 }
 
 static void describe(void *state, struct capture_context *context, struct writer *writer)
 {
-	glob_t found;
+	g_auto(GStrv) names = sysfs_list(DOMAINS);
 
-	if (glob(DOMAINS "*", 0, NULL, &found) == 0)
-		for (size_t i = 0; i < found.gl_pathc; i++)
-			write_domain(writer, found.gl_pathv[i]);
-	globfree(&found);
+	for (char **name = names; *name; name++) {
+		g_autofree char *directory = g_strconcat(DOMAINS "/", *name, NULL);
+
+		write_domain(writer, directory);
+	}
 }
 
 static const struct collector energy_model_collector = {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,8 +16,6 @@
 #define NEW_PERCENT 75
 #define LEAST_ROOM 320
 #define MOST_ROOM 16384
-/* Descriptors below the usual soft limit are left for everything else. */
-#define FIRST_SPARE_FD 1024
 #define MAX_JIT_PROCESSES 1024
 #define MAX_JIT_MAPS 64
 
@@ -85,28 +82,7 @@ static void free_inode(void *data)
 /* How many binaries may be open: half of the spare descriptors, since counters need some too. */
 static u32 find_room(void)
 {
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_max < FIRST_SPARE_FD)
-		return LEAST_ROOM;
-	return CLAMP((limit.rlim_max - FIRST_SPARE_FD) / 2, LEAST_ROOM, MOST_ROOM);
-}
-
-/* Takes fd. The soft limit is put back, since the user's command inherits it. */
-static int move_to_spare_fd(int fd)
-{
-	struct rlimit usual;
-	int spare;
-
-	if (getrlimit(RLIMIT_NOFILE, &usual))
-		return fd;
-	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ usual.rlim_max, usual.rlim_max });
-	spare = fcntl(fd, F_DUPFD_CLOEXEC, FIRST_SPARE_FD);
-	setrlimit(RLIMIT_NOFILE, &usual);
-	if (spare < 0)
-		return fd;
-	close(fd);
-	return spare;
+	return CLAMP(fd_nr_spare() / 2, fd_share(LEAST_ROOM), MOST_ROOM);
 }
 
 struct held_files *held_files_new(void)
@@ -175,7 +151,7 @@ static bool hold(struct held_files *files, const struct map_event *event, const 
 		close(fd);
 		return false;
 	}
-	binary->fd = move_to_spare_fd(fd);
+	binary->fd = fd_move_to_spare(fd);
 	files->nr_binaries_open++;
 	files->nr_holds++;
 	return true;

@@ -4,6 +4,8 @@
 #include <elfutils/libdwelf.h>
 #include <unistd.h>
 
+#include "symbols/files/memo.h"
+
 /* Where a module's sections are laid out. Not 0, which in debug information means dropped code. */
 #define RELOCATABLE_BASE 0x10000
 #define MAX_OVERLAPPING_SPANS 4096
@@ -70,6 +72,7 @@ enum detail binary_detail(struct binary *binary)
 	binary->debug_searched = true;
 	binary->debug_fd = search_debug_file(binary->search, binary->path, binary->identity,
 					     binary->elf);
+	binary->debug_stamp = memo_stamp(binary->debug_fd);
 	debug = elf_of(binary->debug_fd);
 	binary->detail = elf_detail(debug ?: binary->elf);
 	return binary->detail;
@@ -153,7 +156,29 @@ static bool read_header(struct binary *binary, int fd)
 	return true;
 }
 
-struct binary *binary_open(struct search *search, const char *path, const char *identity, int fd)
+static void free_binary(void *data)
+{
+	struct binary *binary = data;
+
+	g_clear_pointer(&binary->functions, g_array_unref);
+	g_clear_pointer(&binary->by_symbol, g_hash_table_unref);
+	g_clear_pointer(&binary->frame_spans, g_array_unref);
+	g_clear_pointer(&binary->plt_targets, g_hash_table_unref);
+	g_clear_pointer(&binary->units, g_array_unref);
+	g_clear_pointer(&binary->subprograms, g_hash_table_unref);
+	if (binary->debug_fd >= 0)
+		close(binary->debug_fd);
+	g_free(binary->go_table);
+	dwfl_end(binary->dwfl);
+	g_free(binary->path);
+	g_free(binary->identity);
+	g_free(binary->memo_key);
+	g_free(binary->debug_stamp);
+	g_free(binary);
+}
+
+static struct binary *read_binary(struct search *search, const char *path, const char *identity,
+				  int fd)
 {
 	struct binary *binary;
 	void **user_data;
@@ -180,29 +205,51 @@ struct binary *binary_open(struct search *search, const char *path, const char *
 		close(fd);
 	}
 	if (!binary->elf)
-		g_clear_pointer(&binary, binary_close);
+		g_clear_pointer(&binary, free_binary);
 	else if (binary->is_go)
 		binary->go_table = gopclntab_open(binary->elf, NULL);
 	return binary;
 }
 
+/* A mapped file that was rewritten may be shorter, and reading past its end would be fatal. */
+static bool has_same_debug_file(struct binary *binary)
+{
+	g_autofree char *stamp = NULL;
+	int fd;
+
+	if (!binary->debug_searched)
+		return true;
+	fd = search_debug_file(binary->search, binary->path, binary->identity, binary->elf);
+	stamp = memo_stamp(fd);
+	if (fd >= 0)
+		close(fd);
+	return !g_strcmp0(stamp, binary->debug_stamp);
+}
+
+struct binary *binary_open(struct search *search, const char *path, const char *identity, int fd)
+{
+	g_autofree char *stamp = memo_stamp(fd);
+	g_autofree char *key = stamp ? g_strjoin(" ", stamp, identity, path, NULL) : NULL;
+	struct binary *binary = memo_take(key);
+
+	if (binary) {
+		binary->search = search;
+		if (has_same_debug_file(binary)) {
+			close(fd);
+			return binary;
+		}
+		free_binary(binary);
+	}
+	binary = read_binary(search, path, identity, fd);
+	if (binary)
+		binary->memo_key = g_steal_pointer(&key);
+	return binary;
+}
+
 void binary_close(struct binary *binary)
 {
-	if (!binary)
-		return;
-	g_clear_pointer(&binary->functions, g_array_unref);
-	g_clear_pointer(&binary->by_symbol, g_hash_table_unref);
-	g_clear_pointer(&binary->frame_spans, g_array_unref);
-	g_clear_pointer(&binary->plt_targets, g_hash_table_unref);
-	g_clear_pointer(&binary->units, g_array_unref);
-	g_clear_pointer(&binary->subprograms, g_hash_table_unref);
-	if (binary->debug_fd >= 0)
-		close(binary->debug_fd);
-	g_free(binary->go_table);
-	dwfl_end(binary->dwfl);
-	g_free(binary->path);
-	g_free(binary->identity);
-	g_free(binary);
+	if (binary)
+		memo_put(binary->memo_key, binary, free_binary);
 }
 
 bool binary_address(const struct binary *binary, u64 file_offset, u64 *address)

@@ -38,6 +38,8 @@ struct binary {
 	int debug_fd; /* until libdwfl takes it */
 	bool debug_searched;
 	enum detail detail;
+	char *memo_key; /* under which binary_close() keeps it for the next opening; or NULL */
+	char *debug_stamp; /* that of its debug file, if it may be kept */
 
 	/* Each is built on first use. */
 	GArray *functions; /* of struct function */

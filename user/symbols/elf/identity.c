@@ -10,6 +10,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/sysfs.h"
+
 #define MAX_BUILD_ID_BYTES 64
 #define MAX_HASHED_BYTES (16 << 20)
 
@@ -115,15 +117,11 @@ char *identity_of(int fd)
 
 char *identity_of_notes(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	u8 notes[4096];
+	g_autoptr(GString) file = sysfs_bytes(path);
+	const char *notes = file ? file->str : NULL;
+	const s64 size = file ? (s64)file->len : 0;
 	Elf32_Nhdr note;
-	ssize_t size;
 
-	if (fd < 0)
-		return NULL;
-	size = read(fd, notes, sizeof(notes));
-	close(fd);
 	for (s64 at = 0; at + (s64)sizeof(note) <= size;) {
 		s64 name = at + sizeof(note), contents;
 

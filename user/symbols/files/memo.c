@@ -8,6 +8,7 @@
 #include "symbols/files/proxy.h"
 
 #define MAX_OPEN_FILES 256
+#define MAX_OBJECTS 64
 #define MAX_AGE 10
 
 struct outcome {
@@ -16,7 +17,13 @@ struct outcome {
 	u32 age;
 };
 
-static GHashTable *outcomes; /* by key */
+struct object {
+	void *data;
+	GDestroyNotify destroy;
+	u32 age;
+};
+
+static GHashTable *outcomes, *objects; /* by key */
 static u32 nr_open;
 
 static void free_outcome(void *data)
@@ -30,10 +37,21 @@ static void free_outcome(void *data)
 	g_free(outcome);
 }
 
+static void free_object(void *data)
+{
+	struct object *object = data;
+
+	if (object->data)
+		object->destroy(object->data);
+	g_free(object);
+}
+
 void memo_enable(void)
 {
-	if (!outcomes)
-		outcomes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_outcome);
+	if (outcomes)
+		return;
+	outcomes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_outcome);
+	objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_object);
 }
 
 static struct timespec modified_at(int fd)
@@ -82,12 +100,50 @@ int memo_keep(struct memo_search *search, int fd)
 
 	/* A mount that was silent may have the file once it answers again. */
 	if (!key || (fd < 0 && search->nr_refusals != proxy_nr_refusals()) ||
-	    (fd >= 0 && nr_open >= MAX_OPEN_FILES))
+	    (fd >= 0 && nr_open >= fd_share(MAX_OPEN_FILES)))
 		return fd;
 	outcome = (struct outcome){ duplicate(fd), modified_at(fd) };
 	nr_open += outcome.fd >= 0;
 	g_hash_table_insert(outcomes, g_steal_pointer(&key), g_memdup2(&outcome, sizeof(outcome)));
 	return fd;
+}
+
+char *memo_stamp(int fd)
+{
+	struct stat status;
+
+	if (!outcomes || fd < 0 || fstat(fd, &status))
+		return NULL;
+	return g_strdup_printf("%llu %llu %lld %lld.%09ld", (u64)status.st_dev, (u64)status.st_ino,
+			       (s64)status.st_size, (s64)status.st_mtim.tv_sec,
+			       status.st_mtim.tv_nsec);
+}
+
+void memo_put(const char *key, void *data, GDestroyNotify destroy)
+{
+	const struct object object = { data, destroy };
+
+	if (key && g_hash_table_size(objects) < fd_share(MAX_OBJECTS))
+		g_hash_table_insert(objects, g_strdup(key), g_memdup2(&object, sizeof(object)));
+	else
+		destroy(data);
+}
+
+void *memo_take(const char *key)
+{
+	struct object *object = key ? g_hash_table_lookup(objects, key) : NULL;
+	void *data = object ? g_steal_pointer(&object->data) : NULL;
+
+	if (object)
+		g_hash_table_remove(objects, key);
+	return data;
+}
+
+static gboolean is_object_too_old(void *key, void *data, void *unused)
+{
+	struct object *object = data;
+
+	return ++object->age > MAX_AGE;
 }
 
 /* A search that found nothing holds no file, and is the dearest to repeat, so it is kept longer. */
@@ -100,6 +156,8 @@ static gboolean grow_older(void *key, void *data, void *unused)
 
 void memo_age(void)
 {
-	if (outcomes)
-		g_hash_table_foreach_remove(outcomes, grow_older, NULL);
+	if (!outcomes)
+		return;
+	g_hash_table_foreach_remove(outcomes, grow_older, NULL);
+	g_hash_table_foreach_remove(objects, is_object_too_old, NULL);
 }

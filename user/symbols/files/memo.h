@@ -21,7 +21,15 @@ void memo_enable(void);
 bool memo_recall(struct memo_search *search, int *fd, const char *key_format, ...)
 	G_GNUC_PRINTF(3, 4);
 int memo_keep(struct memo_search *search, int fd);
-/* Lets go of the files that were not asked for since the last few calls. */
+
+/* A text that differs for another file or after a write, to be freed. NULL if nothing is kept. */
+char *memo_stamp(int fd);
+/* Keeps what was made of a file, whose stamp is in the key. Without a key or room, destroys it. */
+void memo_put(const char *key, void *data, GDestroyNotify destroy);
+/* Hands it back, or gives NULL. */
+void *memo_take(const char *key);
+
+/* Lets go of the files and objects that were not asked for since the last few calls. */
 void memo_age(void);
 
 #endif

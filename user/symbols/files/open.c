@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "symbols/files/proxy.h"
@@ -12,6 +13,7 @@
 /* A larger file, such as a vmlinux, is read in place once its server has answered. */
 #define MAX_COPIED_BYTES (64 << 20)
 #define COPY_STEP_BYTES (256 << 10)
+#define ASKING_PAUSE_MS 250
 
 int open_regular(const char *format, ...)
 {
@@ -117,4 +119,28 @@ bool is_readable(const char *path)
 	if (path_is_remote(0, path, &mount))
 		return proxy_run(&mount, check_access, path).answer[0];
 	return !access(path, R_OK);
+}
+
+/* No cache answers this call. */
+static int ask_server(const char *path, void *answer)
+{
+	struct statfs status;
+
+	statfs(path, &status);
+	return -1;
+}
+
+bool mount_answers(const char *path, u32 extra_ms)
+{
+	struct remote_mount mount;
+
+	if (!path_is_remote(0, path, &mount))
+		return true;
+	for (u32 ms = 0; proxy_run(&mount, ask_server, mount.name).is_silent;
+	     ms += ASKING_PAUSE_MS) {
+		if (ms >= extra_ms)
+			return false;
+		g_usleep(ASKING_PAUSE_MS * 1000UL);
+	}
+	return true;
 }

@@ -21,5 +21,7 @@ int open_remote_nofollow(const struct remote_mount *mount, const char *path);
 int open_anywhere(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* access(path, R_OK) succeeds, without waiting for a silent mount. */
 bool is_readable(const char *path);
+/* Before using a path directly: false if its mount is silent, and still is extra_ms later. */
+bool mount_answers(const char *path, u32 extra_ms);
 
 #endif

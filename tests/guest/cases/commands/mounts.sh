@@ -74,17 +74,40 @@ serve stopped
 start_top
 sleep 3
 wait_until shows 'stopped .*nanosleep_arm'
-sleep 2
-requests=$(wc -l <stopped.requests)
-strace -qq -f -e trace=%file -o /out/top.calls -p "$top" &
 sleep 3
+requests=$(wc -l <stopped.requests)
+strace -qq -f -y -e trace=%file,lseek,memfd_create -o /out/top.calls -p "$top" &
+sleep 6
 kill $!
 expect_eq "$(wc -l <stopped.requests)" "$requests" "requests to the server"
-expect_match /out/top.calls '"/sys/'
-# libdw still calls realpath() on each descriptor that it is given.
-expect_no_match /out/top.calls '(open|stat|access).*(culprit|/program)'
+# Each refresh makes two files in memory. Only one that meets a new binary, such as strace, may
+# call on a path.
+awk '/memfd_create/ { if (++made % 2) { if (made > 1) print calls + 0; calls = 0 } }
+	!/memfd_create|lseek|stat[a-z]*\([0-9]+</ { calls++ }' /out/top.calls >calls
+echo "calls on paths, by refresh: $(xargs <calls)"
+expect_match calls '^0$'
+expect_match /out/top.calls 'lseek.*</sys/'
+expect_no_match /out/top.calls '"/sys/|"[^"]*(culprit|/program|formulas)'
+shows 'stopped .*nanosleep_arm'
+expect_no_match screen '^irq +virtio'
+
+# A watch writes to the mount, which also is a debug directory, a home and a working directory.
+pwrread watch --dir stopped/storms --metrics stopped/m.prom --before 1 --after 1 2>/out/on-it.log &
+watcher=$!
+wait_until grep -q 'watching;' /out/on-it.log
+mount --bind stopped /usr/lib/debug
+defer 'umount -l /usr/lib/debug 2>/dev/null'
+here=$PWD
+cd stopped
 kill -STOP "$server"
-sleep 2
+HOME=$PWD within 8 "a capture from inside it" pwrread -d 1 -o "$here/inside.pwr" >"$here/summary"
+cd "$here"
+umount -l /usr/lib/debug
+armed_by inside.pwr local '^nanosleep_arm$'
+kill -USR1 "$watcher"
+wait_until grep -q 'Not saved: .*storms does not answer' /out/on-it.log
+within 5 "ending the watch that writes there" kill_and_wait "$watcher"
+wait "$watcher"
 wait_until shows 'stopped .*nanosleep_arm'
 within 5 "ending top" kill_and_wait "$top"
 

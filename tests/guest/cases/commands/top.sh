@@ -71,6 +71,31 @@ tmux send-keys C-c
 await finished 'ended with 0'
 expect_no_match screen 'records lost|finishing'
 
+# So does finishing, which strace makes long by delaying its last write. A pipe gets neither.
+slowed='strace -qq -o /dev/null -e trace=fdatasync -e inject=fdatasync:delay_exit=5s pwrread record -d 2.5'
+tmux new-window "$slowed -o piped.pwr 2>&1 | cat >piped & $slowed; wait; echo ended; sleep 60"
+await finishing '^pwrread: finishing, [2-9] s'
+await erased '^ended'
+expect_no_match screen finishing
+expect_eq "$(cat piped)" '' "what a pipe got"
+
+# A script's background job ignores SIGINT: Ctrl-C is not for it, but the script's kill is.
+tmux new-window 'trap "" INT; echo $$ >pid; exec pwrread record'
+await background 'capturing into'
+tmux send-keys C-c
+sleep 1
+is_capturing "$(cat pid)" || fail "Ctrl-C ended a capture that was started to ignore it"
+kill -INT "$(cat pid)"
+wait_until eval "! is_capturing $(cat pid)"
+
+# A stopped terminal holds top up, and a signal still ends it.
+tmux new-window 'echo $$ >pid; exec pwrread top --interval 1'
+await unstopped '^pwrread top: '
+tmux send-keys C-s
+sleep 3
+kill -TERM "$(cat pid)"
+wait_until eval "! is_capturing $(cat pid)"
+
 # Where SIGHUP is ignored, the signal does not end it, but the loss of its terminal does.
 tmux new-window 'trap "" HUP; echo $$ >pid; exec pwrread top --interval 1'
 await again '^pwrread top: '
