@@ -69,3 +69,10 @@ test_a_killed_import_leaves_no_file() {
 	expect_match descriptors "$PWD/out/"
 	expect_eq "$(ls -A out)" '' 'files left'
 }
+
+# `make bench BENCH=page` holds the slower comparison to the same bound.
+test_the_page_of_9000_processes_takes_under_150_mb() {
+	invent-churn 9000 >churn.pwr
+	(ulimit -d $((150000000 / 1024)) && pwrread report churn.pwr --format html -o page.html)
+	expect_match page.html '</html>'
+}

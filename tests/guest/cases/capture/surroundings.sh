@@ -25,7 +25,8 @@ expect_status 2
 expect_stderr 'cannot write the output'
 
 mkfifo pipe
-exec 3<>pipe 4>pipe 3<&-
+exec 3<>pipe
+exec 4>pipe 3<&-
 pwrread record --buffer 64K --max-size 100K -o broken.pwr -- \
 	sh -c 'culprit nanosleep 100 10000; : >survived' >/dev/null 2>&4 || fail "status $? with a broken pipe"
 exec 4>&-
@@ -79,12 +80,12 @@ done
 # A low soft limit is the command's alone.
 expect_eq "$(sh -c 'ulimit -Sn 20; exec pwrread record -- sh -c "ulimit -n"')" 20 "the command's limit"
 sh -c 'ulimit -n 128; exec pwrread record -d 0.2 -o few.pwr -- culprit nanosleep 10000 1000 few' >/dev/null
-pwrread report few.pwr --view timers --comm few >timers
-expect_match timers nanosleep_arm
+pwrread report few.pwr --view timers --comm few >rows
+expect_match rows nanosleep_arm
 
 # shellcheck disable=SC2016
 pwrread record -d 1 -o jump.pwr -- sh -c 'date -s "@$(($(date +%s) + 86400))"; exec culprit nanosleep 10000 1000 late' >/dev/null
 date -s "@$(($(date +%s) - 86400))" >/dev/null
 is_whole jump.pwr 1000
-pwrread report jump.pwr --view timers --comm late >timers
-expect_match timers nanosleep_arm
+pwrread report jump.pwr --view timers --comm late >rows
+expect_match rows nanosleep_arm

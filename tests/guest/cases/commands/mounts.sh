@@ -98,10 +98,10 @@ wait_until grep -q 'watching;' /out/on-it.log
 mount --bind stopped /usr/lib/debug
 defer 'umount -l /usr/lib/debug 2>/dev/null'
 here=$PWD
-cd stopped
+cd stopped || exit
 kill -STOP "$server"
 HOME=$PWD within 8 "a capture from inside it" pwrread -d 1 -o "$here/inside.pwr" >"$here/summary"
-cd "$here"
+cd "$here" || exit
 umount -l /usr/lib/debug
 armed_by inside.pwr local '^nanosleep_arm$'
 kill -USR1 "$watcher"
