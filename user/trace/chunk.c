@@ -5,6 +5,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#define QUICK_PAIRS 4
+
 static u32 header_sum(const struct chunk_header *header)
 {
 	struct chunk_header copy = *header;
@@ -18,11 +20,42 @@ void chunk_seal_header(struct chunk_header *header)
 	header->header_sum = header_sum(header);
 }
 
-/* The sums are XXH64, because a CRC would add a third to the cost of recording. */
+/*
+ * Fletcher's two running sums, over each of eight columns of 64-bit words. They notice a word that
+ * has changed or moved, and so a page that never reached the disk, in a quarter of XXH64's
+ * instructions. A CRC would take more than either.
+ */
+static u64 quick_sum(const u8 *data, size_t size)
+{
+	typedef u64 pair __attribute__((vector_size(16)));
+	pair sums[QUICK_PAIRS] = { 0 }, sums_of_sums[QUICK_PAIRS] = { 0 }, state[2][QUICK_PAIRS];
+	const u8 *end = data + size - size % sizeof(sums);
+
+	for (; data < end; data += sizeof(sums)) {
+#pragma GCC unroll 4
+		for (size_t i = 0; i < QUICK_PAIRS; i++) {
+			pair words;
+
+			memcpy(&words, data + i * sizeof(words), sizeof(words));
+			sums[i] += words;
+			sums_of_sums[i] += sums[i];
+		}
+	}
+	memcpy(state[0], sums, sizeof(sums));
+	memcpy(state[1], sums_of_sums, sizeof(sums));
+	return XXH64(state, sizeof(state), XXH64(end, size % sizeof(sums), 0));
+}
+
+static u64 payload_sum(const struct chunk_header *header, const void *stored)
+{
+	return header->flags & CHUNK_QUICK_SUM ? quick_sum(stored, header->stored_bytes) :
+						 XXH64(stored, header->stored_bytes, 0);
+}
+
 void chunk_seal(struct chunk_header *header, const void *stored, size_t size)
 {
 	header->stored_bytes = size;
-	header->payload_sum = XXH64(stored, size, 0);
+	header->payload_sum = payload_sum(header, stored);
 	chunk_seal_header(header);
 }
 
@@ -36,7 +69,7 @@ bool chunk_header_valid(const struct chunk_header *header)
 {
 	if (header->header_sum != header_sum(header) ||
 	    header->raw_bytes > chunk_limit(header->type) || !header->stored_bytes ||
-	    header->flags & ~CHUNK_DEFLATED)
+	    header->flags & ~(CHUNK_DEFLATED | CHUNK_QUICK_SUM))
 		return false;
 	return header->flags & CHUNK_DEFLATED ? header->stored_bytes < header->raw_bytes :
 						header->stored_bytes == header->raw_bytes;
@@ -48,7 +81,7 @@ bool chunk_verify(int fd, const struct chunk_ref *ref, GByteArray *scratch)
 
 	g_byte_array_set_size(scratch, size);
 	return pread(fd, scratch->data, size, (off_t)ref->payload_offset) == (ssize_t)size &&
-	       XXH64(scratch->data, size, 0) == ref->header.payload_sum;
+	       payload_sum(&ref->header, scratch->data) == ref->header.payload_sum;
 }
 
 /* With libdeflate, which on whole buffers is over twice as fast as zlib. */

@@ -35,6 +35,8 @@ struct file_header {
 #define RING_CHUNK_MAX_BYTES (64U << 10)
 
 #define CHUNK_DEFLATED 0x1
+#define CHUNK_QUICK_SUM \
+	0x2 /* for the lanes of an unfinished result, written while it is captured */
 
 struct chunk_header {
 	u32 type;

@@ -178,6 +178,7 @@ void writer_ring(struct writer *writer, u32 cpu, u32 lane, u64 position, const v
 			.type = CHUNK_RING,
 			.cpu = cpu,
 			.lane = lane,
+			.flags = writer->deflater ? 0 : CHUNK_QUICK_SUM,
 			.position = position,
 		};
 
