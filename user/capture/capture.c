@@ -11,6 +11,7 @@
 #include "capture/finish.h"
 #include "capture/platform.h"
 #include "capture/io_loop.h"
+#include "capture/resumes.h"
 #include "trace/readings/process_changes.h"
 
 #define DEFAULT_LANE_BYTES (4U << 20)
@@ -125,12 +126,13 @@ struct capture *capture_open(const struct settings *settings, u32 flags, GPtrArr
 
 	capture->device.fd = -1;
 	context->device = &capture->device;
-	capture->timer_fd = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC | TFD_NONBLOCK);
+	capture->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	capture->resume_fd = resumes_open();
 	capture->sites = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free);
 	context->sites = capture->sites;
 	context->process_changes = process_changes_new();
 	capture->collector_states = g_new0(void *, registry_size(collectors));
-	if (capture->timer_fd < 0) {
+	if (capture->timer_fd < 0 || capture->resume_fd < 0) {
 		fail_errno(error, "cannot make a timer");
 		return NULL;
 	}
@@ -180,6 +182,7 @@ bool capture_start(struct capture *capture, GError **error)
 	context->header.start_ns = context->config.start_ns;
 	io_loop_add(context->loop, capture->device.fd);
 	io_loop_add(context->loop, capture->timer_fd);
+	io_loop_add(context->loop, capture->resume_fd);
 	for_each_collector(capture, i, start)
 		collector_at(i)->start(capture->collector_states[i], context);
 	return true;
@@ -209,6 +212,8 @@ void capture_close(struct capture *capture)
 	device_close(&capture->device);
 	if (capture->timer_fd >= 0)
 		close(capture->timer_fd);
+	if (capture->resume_fd >= 0)
+		close(capture->resume_fd);
 	trace_header_clear(&capture->context.header);
 	g_array_unref(capture->context.process_changes);
 	g_hash_table_unref(capture->sites);
@@ -217,15 +222,23 @@ void capture_close(struct capture *capture)
 	g_free(capture);
 }
 
+/*
+ * A timer pending on the boot-time clock would add a queue for the kernel to search in every timer
+ * interrupt. This one stops during a suspend, so a resume ends the wait too.
+ */
 bool capture_wait(struct capture *capture, u64 deadline_ns, GError **error)
 {
-	u64 local_ns = deadline_ns + capture->context.clock_offset_ns;
-	struct itimerspec when = {
-		.it_value = { (time_t)(local_ns / NSEC_PER_SEC), (long)(local_ns % NSEC_PER_SEC) },
-	};
+	struct itimerspec when = { 0 };
+	u64 now_ns, left_ns;
+
+	resumes_clear(capture->resume_fd);
+	now_ns = capture_now(&capture->context);
+	left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 1;
+	when.it_value.tv_sec = (time_t)(left_ns / NSEC_PER_SEC);
+	when.it_value.tv_nsec = (long)(left_ns % NSEC_PER_SEC);
 
 	/* Setting the timer also clears its last expiry. */
-	if (timerfd_settime(capture->timer_fd, TFD_TIMER_ABSTIME, &when, NULL) != 0)
+	if (timerfd_settime(capture->timer_fd, 0, &when, NULL) != 0)
 		return fail_errno(error, "cannot set a timer");
 	return io_loop_wait(capture->context.loop, error);
 }

@@ -17,6 +17,7 @@ typedef struct capture {
 	void **collector_states; /* by place in the registry */
 	size_t nr_prepared;
 	int timer_fd;
+	int resume_fd;
 
 	GHashTable *sites; /* id -> struct site, for those that the module still has */
 	u64 *site_times_ns; /* see site_reader_drain() */
@@ -37,7 +38,7 @@ void capture_stop(struct capture *capture);
 void capture_close(struct capture *capture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(capture_t, capture_close)
 
-/* Sleeps until a watermark, a watched file, or deadline_ns on the clock of capture_now(). */
+/* Sleeps until a watermark, a watched file, a resume, or deadline_ns on the clock of capture_now(). */
 bool capture_wait(struct capture *capture, u64 deadline_ns, GError **error);
 
 /* A result starts where the last one ended. The writer must not compress. */

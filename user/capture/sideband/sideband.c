@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "capture/collector.h"
+#include "capture/resumes.h"
 #include "capture/sideband/sideband.h"
 #include "symbols/files/proxy.h"
 #include "symbols/kernel_build.h"

@@ -118,9 +118,5 @@ struct uevents {
 /* -1 on failure. */
 int uevents_open(void);
 struct uevents uevents_read(int fd);
-/* Readable after a resume, and whenever the clock is set. -1 on failure. */
-int resumes_open(void);
-/* Returns whether it was readable. */
-bool resumes_clear(int fd);
 
 #endif

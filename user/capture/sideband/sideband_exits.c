@@ -28,7 +28,7 @@ struct exit_alarm *exit_alarm_new(struct capture_context *context)
 {
 	const struct exit_alarm alarm = {
 		.context = context,
-		.timer_fd = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC | TFD_NONBLOCK),
+		.timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 		.pidfds = g_hash_table_new_full(NULL, NULL, NULL, close_pidfd),
 	};

@@ -3,7 +3,6 @@
 #include <linux/netlink.h>
 #include <errno.h>
 #include <sys/socket.h>
-#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "capture/sideband/sideband.h"
@@ -50,27 +49,4 @@ struct uevents uevents_read(int fd)
 		seen.cpu_online |= failed || g_str_has_prefix(start, "online@/devices/system/cpu/");
 		seen.module_loaded |= failed || g_str_has_prefix(start, "add@/module/");
 	}
-}
-
-/*
- * A suspend sends no uevent, but it makes the time of day jump, which cancels this timer and makes
- * it readable. It need never be armed.
- */
-int resumes_open(void)
-{
-	int fd = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC | TFD_NONBLOCK);
-
-	if (fd >= 0 && timerfd_settime(fd, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET,
-				       &(struct itimerspec){ 0 }, NULL)) {
-		close(fd);
-		return -1;
-	}
-	return fd;
-}
-
-bool resumes_clear(int fd)
-{
-	u64 expiries;
-
-	return read(fd, &expiries, sizeof(expiries)) < 0 && errno == ECANCELED;
 }
