@@ -48,10 +48,19 @@ static noinline __maybe_unused u64 pwr_clock_refresh(struct pwr_clock *clock)
 	return clock->base_ns;
 }
 
+/* rdtsc() leaves the compiler to join the halves, which costs it one instruction more. */
+static __always_inline u64 pwr_read_tsc(void)
+{
+	u64 cycles;
+
+	asm volatile("rdtsc; shl $32, %%rdx; or %%rdx, %%rax" : "=a"(cycles) : : "rdx", "cc");
+	return cycles;
+}
+
 /* False when a refresh is due. A TSC that was reset reads as long overdue. */
 static __always_inline bool pwr_clock_try(const struct pwr_clock *clock, u64 *now)
 {
-	u64 cycles = rdtsc() - clock->base_cycles;
+	u64 cycles = pwr_read_tsc() - clock->base_cycles;
 
 	if (unlikely(cycles >= clock->valid_cycles))
 		return false;

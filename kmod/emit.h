@@ -84,10 +84,20 @@ static inline bool pwr_leaves_room_for_sites(const struct pwr_lane *lane)
 	return pwr_lane_backlog(lane) < lane->size / 2;
 }
 
+static __always_inline struct pwr_expiry *pwr_hardirq_expiry(struct pwr_cpu *cpu)
+{
+	return &cpu->expiring[1];
+}
+
 static __always_inline struct pwr_expiry *pwr_current_expiry(struct pwr_cpu *cpu)
 {
-	struct pwr_expiry *expiry = &cpu->expiring[!!in_hardirq()];
+	struct pwr_expiry *expiry = pwr_hardirq_expiry(cpu);
 
+	if (unlikely(!in_hardirq())) {
+		expiry = &cpu->expiring[0];
+		/* This makes it a branch, which is half the instructions of an index. */
+		OPTIMIZER_HIDE_VAR(expiry);
+	}
 	/* This keeps the address in a register; GCC would compute it at each use. */
 	OPTIMIZER_HIDE_VAR(expiry);
 	return expiry;

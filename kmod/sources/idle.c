@@ -50,22 +50,11 @@ static noinline bool is_forced_poll(struct pwr_cpu *cpu, const void *anchor)
 	       is_called_by_poll_loop(cpu, anchor);
 }
 
-PWR_PROBE(on_cpu_idle, pwr_is_masked(), 1, TP_PROTO(unsigned int state, unsigned int cpu_id),
-	  TP_ARGS(state, cpu_id))
+PWR_PROBE(enter_idle, true, 1, TP_PROTO(unsigned int state), TP_ARGS(state))
 {
 	struct pwr_cpu_status *status = cpu->status;
 
-	if (state == (unsigned int)PWR_EVENT_EXIT) {
-		unsigned int left = status->idle_state;
-
-		pwr_put(cpu, now, fits, PWR_REC_IDLE_EXIT, 0);
-		if (left < PWR_MAX_IDLE_STATES) {
-			status->idle_ns[left] += now - status->idle_since_ns;
-			status->idle_exits++;
-		}
-		status->idle_state = PWR_CPU_ACTIVE;
-	} else if (IS_ENABLED(CONFIG_ARM64) && !state &&
-		   is_forced_poll(cpu, __builtin_frame_address(0))) {
+	if (IS_ENABLED(CONFIG_ARM64) && !state && is_forced_poll(cpu, __builtin_frame_address(0))) {
 		pwr_put(cpu, now, fits, PWR_REC_IDLE_ENTER, PWR_IDLE_FORCED_POLL << PWR_ID_BITS);
 		status->idle_state = PWR_CPU_ACTIVE;
 	} else {
@@ -75,7 +64,40 @@ PWR_PROBE(on_cpu_idle, pwr_is_masked(), 1, TP_PROTO(unsigned int state, unsigned
 		cpu->has_first_deadline = false;
 	}
 	if (IS_ENABLED(CONFIG_ARM64) && cpu->counts_in_sleep)
-		pwr_pmu_set_asleep(cpu, state != (unsigned int)PWR_EVENT_EXIT);
+		pwr_pmu_set_asleep(cpu, true);
+}
+
+PWR_PROBE(leave_idle, true, 1, TP_PROTO(unsigned int state), TP_ARGS(state))
+{
+	struct pwr_cpu_status *status = cpu->status;
+	const unsigned int left = status->idle_state;
+
+	pwr_put(cpu, now, fits, PWR_REC_IDLE_EXIT, 0);
+	if (left < PWR_MAX_IDLE_STATES) {
+		status->idle_ns[left] += now - status->idle_since_ns;
+		status->idle_exits++;
+	}
+	status->idle_state = PWR_CPU_ACTIVE;
+	if (IS_ENABLED(CONFIG_ARM64) && cpu->counts_in_sleep)
+		pwr_pmu_set_asleep(cpu, false);
+}
+
+static noinline void mask_and_leave_idle(void *data, unsigned int state)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	leave_idle(data, state);
+	local_irq_restore(flags);
+}
+
+/* A CPU enters idle with interrupts masked, but some drivers return with them on. */
+static void on_cpu_idle(void *data, unsigned int state, unsigned int cpu_id)
+{
+	if (state == (unsigned int)PWR_EVENT_EXIT)
+		mask_and_leave_idle(data, state);
+	else
+		enter_idle(data, state);
 }
 
 #ifdef CONFIG_NO_HZ_COMMON

@@ -35,6 +35,14 @@ static __always_inline enum pwr_left_state left_state(bool preempted, unsigned i
 	return PWR_LEFT_BLOCKED;
 }
 
+static noinline void name_and_switch(struct pwr_cpu *cpu, u64 now, const struct task_struct *next,
+				     u32 arg)
+{
+	cpu->named.tids[(u32)next->pid % PWR_NAMED_TASKS] = next->pid;
+	name_task(pwr_main_lane(cpu), now, next, NULL, 0);
+	pwr_put(cpu, now, true, PWR_REC_SWITCH, arg);
+}
+
 /* Reserved together, so that the name and the switch are in one block. */
 PWR_PROBE(on_switch, true, TASK_WORDS + 1,
 	  TP_PROTO(bool preempted, struct task_struct *prev, struct task_struct *next,
@@ -42,13 +50,11 @@ PWR_PROBE(on_switch, true, TASK_WORDS + 1,
 	  TP_ARGS(preempted, prev, next, prev_state))
 {
 	u32 tid = next->pid, arg = left_state(preempted, prev_state) << PWR_ID_BITS | tid;
-	u32 *named = &cpu->named.tids[tid % PWR_NAMED_TASKS];
 
-	if (unlikely(fits && tid && *named != tid)) {
-		*named = tid;
-		name_task(pwr_main_lane(cpu), now, next, NULL, 0);
-	}
-	pwr_put(cpu, now, fits, PWR_REC_SWITCH, arg);
+	if (unlikely(fits && tid && cpu->named.tids[tid % PWR_NAMED_TASKS] != tid))
+		name_and_switch(cpu, now, next, arg);
+	else
+		pwr_put(cpu, now, fits, PWR_REC_SWITCH, arg);
 }
 
 PWR_PROBE(record_waking, pwr_is_masked(), 1, TP_PROTO(struct task_struct *task), TP_ARGS(task))

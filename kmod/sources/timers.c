@@ -59,11 +59,9 @@ static void on_hrtimer_cancel(void *data, struct hrtimer *timer)
 	}
 }
 
-static __always_inline struct pwr_expiry *begin_expiry(struct pwr_cpu *cpu, void *timer,
+static __always_inline struct pwr_expiry *begin_expiry(struct pwr_expiry *expiry, void *timer,
 						       unsigned long function)
 {
-	struct pwr_expiry *expiry = pwr_current_expiry(cpu);
-
 	expiry->timer = timer;
 	expiry->function = function;
 	expiry->running = true;
@@ -71,27 +69,54 @@ static __always_inline struct pwr_expiry *begin_expiry(struct pwr_cpu *cpu, void
 	return expiry;
 }
 
-static __always_inline void record_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry, u32 flags)
+static noinline void record_expiry_slowly(struct pwr_cpu *cpu, struct pwr_expiry *expiry, u32 arg)
 {
 	expiry->since_ns = pwr_time(cpu);
-	pwr_emit(cpu, expiry->since_ns, PWR_REC_TIMER_EXPIRE, flags << PWR_ID_BITS | expiry->site);
+	pwr_emit(cpu, expiry->since_ns, PWR_REC_TIMER_EXPIRE, arg);
+}
+
+/* The clock is read last, so that finding the site does not count as the callback's time. */
+static __always_inline void record_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry, u32 flags)
+{
+	const u32 arg = flags << PWR_ID_BITS | expiry->site;
+	u64 now;
+
+	if (likely(pwr_clock_try(&cpu->clock, &now) && pwr_lane_fits(pwr_main_lane(cpu), now, 1))) {
+		pwr_put(cpu, now, true, PWR_REC_TIMER_EXPIRE, arg);
+		expiry->since_ns = now;
+	} else {
+		record_expiry_slowly(cpu, expiry, arg);
+	}
+}
+
+static __always_inline u32 hrtimer_flags(struct hrtimer *timer, PWR_HRTIMER_NOW_TYPE now)
+{
+	return hrtimer_get_expires(timer) > pwr_hrtimer_now(now) ? PWR_EXPIRE_EARLY : 0;
+}
+
+static __always_inline s64 deadline_of(struct hrtimer *timer)
+{
+	return hrtimer_get_expires(timer) - timer->base->offset;
+}
+
+static __always_inline void set_first_deadline(struct pwr_cpu *cpu, struct hrtimer *timer)
+{
+	cpu->first_deadline_ns = deadline_of(timer);
+	cpu->has_first_deadline = true;
 }
 
 /* Of an interrupt's timers, the one with the earliest hard expiry raised it. */
 static __always_inline void record_deadline(struct pwr_cpu *cpu, struct hrtimer *timer)
 {
-	s64 deadline = hrtimer_get_expires(timer) - timer->base->offset;
-
-	if (likely(!cpu->has_first_deadline)) {
-		cpu->has_first_deadline = true;
-		cpu->first_deadline_ns = deadline;
-		return;
-	}
-	pwr_emit_untimed(cpu, PWR_REC_TIMER_DEADLINE,
-			 clamp_t(s64, deadline - cpu->first_deadline_ns, S32_MIN, S32_MAX));
+	if (!cpu->has_first_deadline)
+		set_first_deadline(cpu, timer);
+	else
+		pwr_emit_untimed(cpu, PWR_REC_TIMER_DEADLINE,
+				 clamp_t(s64, deadline_of(timer) - cpu->first_deadline_ns, S32_MIN,
+					 S32_MAX));
 }
 
-static void on_hrtimer_expire(void *data, struct hrtimer *timer, PWR_HRTIMER_NOW_TYPE now)
+static noinline void expire_any_hrtimer(void *data, struct hrtimer *timer, PWR_HRTIMER_NOW_TYPE now)
 {
 	unsigned long flags;
 	struct pwr_cpu *cpu = pwr_enter(data, &flags);
@@ -99,7 +124,7 @@ static void on_hrtimer_expire(void *data, struct hrtimer *timer, PWR_HRTIMER_NOW
 
 	if (!cpu)
 		return;
-	expiry = begin_expiry(cpu, timer, pwr_hrtimer_function(timer));
+	expiry = begin_expiry(pwr_current_expiry(cpu), timer, pwr_hrtimer_function(timer));
 	if (is_tick(cpu, timer)) {
 		expiry->site = cpu->tick_site;
 		if (cpu->capture->config.flags & PWR_CONFIG_TICK_SAMPLES && !is_idle_task(current))
@@ -108,9 +133,29 @@ static void on_hrtimer_expire(void *data, struct hrtimer *timer, PWR_HRTIMER_NOW
 		pwr_blame_hrtimer_expiry(cpu, expiry, timer);
 	}
 	record_deadline(cpu, timer);
-	record_expiry(cpu, expiry,
-		      hrtimer_get_expires(timer) > pwr_hrtimer_now(now) ? PWR_EXPIRE_EARLY : 0);
+	record_expiry(cpu, expiry, hrtimer_flags(timer, now));
 	pwr_leave(flags);
+}
+
+/*
+ * The usual case makes no call: an interrupt's first timer, whose arming was seen. Interrupts are
+ * then as masked as the handler found them.
+ */
+static void on_hrtimer_expire(void *data, struct hrtimer *timer, PWR_HRTIMER_NOW_TYPE now)
+{
+	if (likely(in_hardirq())) {
+		struct pwr_cpu *cpu = pwr_enter_masked(data);
+		struct pwr_expiry *expiry = pwr_hardirq_expiry(cpu);
+
+		if (likely(!cpu->has_first_deadline && !is_tick(cpu, timer) &&
+			   pwr_settle_timer(cpu, timer, &expiry->site))) {
+			begin_expiry(expiry, timer, pwr_hrtimer_function(timer));
+			set_first_deadline(cpu, timer);
+			record_expiry(cpu, expiry, hrtimer_flags(timer, now));
+			return;
+		}
+	}
+	expire_any_hrtimer(data, timer, now);
 }
 
 /* The callback may have freed the timer: its address is all that may be used. */
@@ -131,7 +176,8 @@ static __always_inline void end_expiry(struct pwr_cpu *cpu, u64 now, bool fits, 
 		kind == PWR_KIND_SLEEP ? 0 : hash_ptr(timer, PWR_ID_BITS));
 }
 
-PWR_PROBE(on_hrtimer_done, pwr_is_masked(), 1, TP_PROTO(struct hrtimer *timer), TP_ARGS(timer))
+/* No timer expires in an NMI. */
+PWR_PROBE(on_hrtimer_done, raw_irqs_disabled(), 1, TP_PROTO(struct hrtimer *timer), TP_ARGS(timer))
 {
 	end_expiry(cpu, now, fits, timer);
 }
@@ -189,7 +235,7 @@ static void on_wheel_expire(void *data, struct timer_list *timer, unsigned long 
 
 	if (!cpu)
 		return;
-	expiry = begin_expiry(cpu, timer, (unsigned long)timer->function);
+	expiry = begin_expiry(pwr_current_expiry(cpu), timer, (unsigned long)timer->function);
 	pwr_blame_wheel_expiry(cpu, expiry, timer);
 	record_expiry(cpu, expiry,
 		      PWR_EXPIRE_WHEEL |

@@ -8,6 +8,7 @@
 #include <linux/workqueue.h>
 
 #include "compat.h"
+#include "timers/stack_match.h"
 
 #ifdef CONFIG_UNWINDER_ORC
 #include <asm/unwind.h>
@@ -107,19 +108,10 @@ static noinline bool matches_carefully(const struct pwr_chain *chain, unsigned l
 static __always_inline bool frames_match(const struct pwr_chain *chain, const void *anchor)
 {
 	const unsigned long base = (unsigned long)anchor;
-	unsigned long left = chain->length;
 
-	if (!left)
-		return true;
-	/* Slots ascend, and the outermost differs soonest. */
-	if (unlikely(base + chain->offsets[left - 1] >= readable_end(base)))
-		return matches_carefully(chain, base);
-	do {
-		if (READ_ONCE_NOCHECK(*(unsigned long *)(base + chain->offsets[left - 1])) !=
-		    chain->addresses[left - 1])
-			return false;
-	} while (--left);
-	return true;
+	return !chain->length || pwr_chain_is_readable(chain, base) ?
+		       pwr_chain_slots_match(chain, base) :
+		       matches_carefully(chain, base);
 }
 
 #else

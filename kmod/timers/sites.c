@@ -10,6 +10,7 @@
 #include "emit.h"
 #include "instances/instance_sites.h"
 #include "remember/armers.h"
+#include "timers/stack_match.h"
 #include "timers/tail_call.h"
 
 #define INDEX_MASK ((1U << PWR_SITE_INDEX_BITS) - 1)
@@ -104,10 +105,11 @@ bool pwr_may_miss(struct pwr_cpu *cpu)
 	return true;
 }
 
+/* Of a system call's key, this takes only what pwr_site_of_call() has at hand. */
 static __always_inline u32 hash_key(const struct pwr_site_key *key)
 {
-	return hash_64(key->callback + key->packed + key->comm[0] + key->comm[1] + key->user_ip +
-			       (key->user_sp << 7) +
+	return hash_64(key->callback + (key->user_ip ? key->tid : key->packed) + key->comm[0] +
+			       key->comm[1] + key->user_ip + (key->user_sp << 7) +
 			       (PWR_HAS_LINK_REGISTER ? key->user_link << 3 : 0),
 		       32);
 }
@@ -541,4 +543,78 @@ u32 pwr_site_for(struct pwr_cpu *cpu, struct pwr_arming *arming)
 			 0;
 
 	return likely(id) ? id : site_beyond_first_place(cpu, arming);
+}
+
+/*
+ * Whether the current thread's arming would have this key. The callback decides the kind, and a key
+ * with a user_ip has the flags of a 64-bit thread.
+ */
+static __always_inline bool is_key_of_call(const struct pwr_site_key *key,
+					   const struct pwr_site_key *call)
+{
+	return key->callback == call->callback && key->tid == call->tid &&
+	       key->comm[0] == call->comm[0] && key->comm[1] == call->comm[1] &&
+	       key->user_ip == call->user_ip && key->user_sp == call->user_sp &&
+	       (!PWR_HAS_LINK_REGISTER || key->user_link == call->user_link) &&
+	       key->exec_id == current->self_exec_id &&
+	       key->syscall == pwr_running_syscall(current) && pwr_is_user_thread(current) &&
+	       !pwr_is_in_compat_call(current);
+}
+
+/* What hash_key() and is_key_of_call() need of the current thread's system call. */
+static __always_inline struct pwr_site_key current_call(unsigned long callback)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	struct pwr_site_key call = { .callback = callback,
+				     .user_ip = instruction_pointer(regs),
+				     .user_sp = user_stack_pointer(regs),
+				     .user_link = pwr_user_link_register(regs) };
+
+	call.tid = current->pid;
+	memcpy(&call.comm[0], current->comm, sizeof(u64));
+	memcpy(&call.comm[1], current->comm + sizeof(u64), sizeof(u64));
+	return call;
+}
+
+/* The order is that of find(), since the first of several sites that match must win. */
+static noinline u32 find_call(struct pwr_sites *sites, unsigned long callback, const void *anchor,
+			      unsigned int first)
+{
+	const struct pwr_site_key call = current_call(callback);
+	const u32 hash = hash_key(&call);
+
+	for (unsigned int probe = first; probe < INDEX_WINDOW; probe++) {
+		const u32 place = place_at(sites, hash, probe);
+		const struct pwr_site_entry *entry = &sites->entries[PWR_SITE_SLOT(place)];
+
+		if (!place)
+			break;
+		if (!((place ^ hash) & HASH_MASK) && is_key_of_call(&entry->key, &call) &&
+		    pwr_user_matches(&entry->user, call.user_sp) &&
+		    pwr_chain_matches(&entry->chain, anchor))
+			return pwr_tag_id(READ_ONCE(sites->tags[PWR_SITE_SLOT(place)]));
+	}
+	return 0;
+}
+
+u32 pwr_site_of_call(struct pwr_sites *sites, unsigned long callback, const void *anchor)
+{
+	const struct pwr_site_key call = current_call(callback);
+	const struct pwr_site_entry *entry;
+	u32 place;
+
+	if (unlikely(!call.user_ip))
+		return 0;
+	place = place_at(sites, hash_key(&call), 0);
+	if (!place)
+		return 0;
+	/* PWR_SITE_UNLINKED gives the last slot, whose key stays empty. */
+	entry = &sites->entries[PWR_SITE_SLOT(place)];
+	OPTIMIZER_HIDE_VAR(entry);
+	if (unlikely(!is_key_of_call(&entry->key, &call) ||
+		     !pwr_user_words_match(&entry->user, call.user_sp)))
+		return find_call(sites, callback, anchor, 1);
+	if (unlikely(!pwr_chain_plainly_matches(&entry->chain, anchor)))
+		return find_call(sites, callback, anchor, 0);
+	return pwr_tag_id(READ_ONCE(sites->tags[PWR_SITE_SLOT(place)]));
 }

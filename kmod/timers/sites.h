@@ -83,6 +83,12 @@ void pwr_sites_free(struct pwr_sites *sites);
 /* The id of the arming's site, or of a coarser one if there is no room. May change arming. */
 u32 pwr_site_for(struct pwr_cpu *cpu, struct pwr_arming *arming);
 
+/*
+ * A short cut for an hrtimer that the current thread arms in a system call: the site of its own
+ * that pwr_site_for() would find, or 0.
+ */
+u32 pwr_site_of_call(struct pwr_sites *sites, unsigned long callback, const void *anchor);
+
 static inline u32 pwr_tag_id(u32 tag)
 {
 	return tag & PWR_ID_MASK;

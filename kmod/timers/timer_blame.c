@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "timers/timer_blame.h"
 
-#include <asm/syscall.h>
 #include <linux/sched/task_stack.h>
 #include <linux/unistd.h>
-#include <uapi/linux/audit.h>
 
 #include "emit.h"
 #include "instances/instance_sites.h"
@@ -13,21 +11,6 @@
 #include "timers/timer_map.h"
 #include "timers/timer_view.h"
 
-#define NO_RESULT_YET (-ENOSYS) /* what x86 presets as a system call's result */
-
-/*
- * The system call that task is in, or -1. x86 still shows the number on the way back to user space,
- * where signals and task work run, so a call that already has its result does not count.
- */
-static __always_inline int running_syscall(struct task_struct *task)
-{
-	struct pt_regs *regs = task_pt_regs(task);
-
-	if (IS_ENABLED(CONFIG_X86_64) && syscall_get_return_value(task, regs) != NO_RESULT_YET)
-		return -1;
-	return syscall_get_nr(task, regs);
-}
-
 static __always_inline void set_owner(struct pwr_arming *arming, struct task_struct *task)
 {
 	struct pwr_site_key *key = &arming->key;
@@ -35,11 +18,11 @@ static __always_inline void set_owner(struct pwr_arming *arming, struct task_str
 	arming->task = task;
 	key->tid = task->pid;
 	memcpy(key->comm, task->comm, sizeof(key->comm));
-	if (task->flags & (PF_KTHREAD | PF_IO_WORKER) || !task->mm)
+	if (!pwr_is_user_thread(task))
 		return;
 	key->flags |= PWR_SITE_USER;
-	key->syscall = running_syscall(task);
-	if (unlikely(!(syscall_get_arch(task) & __AUDIT_ARCH_64BIT)))
+	key->syscall = pwr_running_syscall(task);
+	if (unlikely(pwr_is_in_compat_call(task)))
 		key->flags |= PWR_SITE_COMPAT;
 }
 
@@ -215,14 +198,6 @@ static __always_inline u32 site_of_arming(struct pwr_cpu *cpu, const struct pwr_
 	return pwr_site_for(cpu, &arming);
 }
 
-static __always_inline u32 map_arming(struct pwr_cpu *cpu, const struct pwr_map_cursor *cursor,
-				      u32 site)
-{
-	if (unlikely(!pwr_map_arm(cursor, site)))
-		cpu->status->unmapped_timers++;
-	return site;
-}
-
 static __always_inline u32 map_restart(struct pwr_cpu *cpu, const void *timer,
 				       const struct pwr_map_cursor *cursor, u32 site)
 {
@@ -230,7 +205,7 @@ static __always_inline u32 map_restart(struct pwr_cpu *cpu, const void *timer,
 	if (site & PWR_THREAD_SITE_BIT ||
 	    pwr_kind_has_instances(pwr_tag_kind(READ_ONCE(cpu->sites->tags[PWR_SITE_SLOT(site)]))))
 		site = pwr_instance_site(cpu, timer, cursor, site, PWR_USE_REPEAT);
-	return map_arming(cpu, cursor, site);
+	return pwr_map_arming(cpu, cursor, site);
 }
 
 /*
@@ -245,28 +220,41 @@ static __always_inline struct pwr_expiry *expiry_of(struct pwr_cpu *cpu, const v
 	if (in_task())
 		return NULL;
 	expiry = pwr_current_expiry(cpu);
-	if (expiry->timer != timer || expiry->function != function)
-		return NULL;
-	return pwr_site_is_live(cpu->sites, expiry->site) ? expiry : NULL;
+	return expiry->timer == timer && expiry->function == function ? expiry : NULL;
 }
 
-u32 pwr_blame_hrtimer_arm(struct pwr_cpu *cpu, struct hrtimer *timer, const void *anchor)
+static noinline u32 arm_hrtimer(struct pwr_cpu *cpu, struct hrtimer *timer, const void *anchor)
 {
 	struct pwr_map_cursor cursor = pwr_map_find(cpu->timer_map, timer);
-	struct pwr_expiry *expiry = expiry_of(cpu, timer, pwr_hrtimer_function(timer));
-	struct pwr_timer_view view;
+	struct pwr_timer_view view = pwr_view_hrtimer(cpu, timer);
+
+	if (unlikely(view.kind == PWR_KIND_TICK))
+		return learn_tick(cpu, view.callback);
+	return pwr_map_arming(cpu, &cursor,
+			      site_of_arming(cpu, &view, &cursor, anchor,
+					     hrtimer_get_expires(timer) -
+						     hrtimer_get_softexpires(timer)));
+}
+
+static noinline u32 restart_hrtimer(struct pwr_cpu *cpu, struct hrtimer *timer, const void *anchor,
+				    u32 site)
+{
+	struct pwr_map_cursor cursor;
+
+	if (unlikely(!pwr_site_is_live(cpu->sites, site)))
+		return arm_hrtimer(cpu, timer, anchor);
+	cursor = pwr_map_find(cpu->timer_map, timer);
+	return map_restart(cpu, timer, &cursor, site);
+}
+
+u32 pwr_blame_any_hrtimer_arm(struct pwr_cpu *cpu, struct hrtimer *timer, const void *anchor)
+{
+	const struct pwr_expiry *expiry = expiry_of(cpu, timer, pwr_hrtimer_function(timer));
 
 	/* HRTIMER_RESTART takes effect after the callback's exit was traced. */
 	if (expiry && hrtimer_callback_running(timer))
-		return map_restart(cpu, timer, &cursor, expiry->site);
-
-	view = pwr_view_hrtimer(cpu, timer);
-	if (unlikely(view.kind == PWR_KIND_TICK))
-		return learn_tick(cpu, view.callback);
-	return map_arming(cpu, &cursor,
-			  site_of_arming(cpu, &view, &cursor, anchor,
-					 hrtimer_get_expires(timer) -
-						 hrtimer_get_softexpires(timer)));
+		return restart_hrtimer(cpu, timer, anchor, expiry->site);
+	return arm_hrtimer(cpu, timer, anchor);
 }
 
 u32 pwr_blame_wheel_arm(struct pwr_cpu *cpu, struct timer_list *timer, const void *anchor)
@@ -275,10 +263,10 @@ u32 pwr_blame_wheel_arm(struct pwr_cpu *cpu, struct timer_list *timer, const voi
 	struct pwr_expiry *expiry = expiry_of(cpu, timer, (unsigned long)timer->function);
 	struct pwr_timer_view view;
 
-	if (expiry && expiry->running)
+	if (expiry && expiry->running && pwr_site_is_live(cpu->sites, expiry->site))
 		return map_restart(cpu, timer, &cursor, expiry->site);
 	view = pwr_view_wheel(cpu, timer);
-	return map_arming(cpu, &cursor, site_of_arming(cpu, &view, &cursor, anchor, 0));
+	return pwr_map_arming(cpu, &cursor, site_of_arming(cpu, &view, &cursor, anchor, 0));
 }
 
 void pwr_blame_work_queued(struct pwr_cpu *cpu, struct timer_list *timer, unsigned long function,
@@ -295,23 +283,6 @@ void pwr_blame_work_queued(struct pwr_cpu *cpu, struct timer_list *timer, unsign
 	view = pwr_view_wheel_as(cpu, timer, function, timer_flags);
 	if (view.kind == PWR_KIND_WORK)
 		pwr_map_remember(&cursor, site_of_arming(cpu, &view, &cursor, anchor, 0));
-}
-
-/* Marks a timer as no longer pending, and gives its site. False if the map does not know it. */
-static __always_inline bool settle(struct pwr_cpu *cpu, const void *timer, u32 *site)
-{
-	struct pwr_map_cursor cursor = pwr_map_find(cpu->timer_map, timer);
-	const unsigned int resumable_kinds = BIT(PWR_KIND_WORK) | BIT(PWR_KIND_TIMERFD) |
-					     BIT(PWR_KIND_POSIX) | BIT(PWR_KIND_ITIMER);
-	u32 id = cursor.seen & PWR_ID_MASK, tag;
-
-	if (unlikely(!cursor.entry || !pwr_site_live_tag(cpu->sites, id, &tag)))
-		return false;
-	pwr_map_settle(&cursor, id,
-		       resumable_kinds >> pwr_tag_kind(tag) & 1 ? PWR_MAP_RESUMABLE :
-								  PWR_MAP_SPENT);
-	*site = id;
-	return true;
 }
 
 static u32 cancel_unseen(struct pwr_cpu *cpu, struct pwr_timer_view view)
@@ -332,14 +303,17 @@ u32 pwr_blame_hrtimer_cancel(struct pwr_cpu *cpu, struct hrtimer *timer)
 {
 	u32 site;
 
-	return settle(cpu, timer, &site) ? site : cancel_unseen(cpu, pwr_view_hrtimer(cpu, timer));
+	return pwr_settle_timer(cpu, timer, &site) ?
+		       site :
+		       cancel_unseen(cpu, pwr_view_hrtimer(cpu, timer));
 }
 
 u32 pwr_blame_wheel_cancel(struct pwr_cpu *cpu, struct timer_list *timer)
 {
 	u32 site;
 
-	return settle(cpu, timer, &site) ? site : cancel_unseen(cpu, pwr_view_wheel(cpu, timer));
+	return pwr_settle_timer(cpu, timer, &site) ? site :
+						     cancel_unseen(cpu, pwr_view_wheel(cpu, timer));
 }
 
 static noinline void expire_unseen(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
@@ -373,23 +347,16 @@ static noinline void expire_unseen(struct pwr_cpu *cpu, struct pwr_expiry *expir
 		pwr_map_remove(&cursor);
 }
 
-/* Not inlined, so that the usual path through its caller needs no stack frame. */
-static noinline void expire_unseen_hrtimer(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
-					   struct hrtimer *timer)
-{
-	expire_unseen(cpu, expiry, pwr_view_hrtimer(cpu, timer));
-}
-
 void pwr_blame_hrtimer_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry, struct hrtimer *timer)
 {
-	if (unlikely(!settle(cpu, timer, &expiry->site)))
-		expire_unseen_hrtimer(cpu, expiry, timer);
+	if (unlikely(!pwr_settle_timer(cpu, timer, &expiry->site)))
+		expire_unseen(cpu, expiry, pwr_view_hrtimer(cpu, timer));
 }
 
 void pwr_blame_wheel_expiry(struct pwr_cpu *cpu, struct pwr_expiry *expiry,
 			    struct timer_list *timer)
 {
-	if (unlikely(!settle(cpu, timer, &expiry->site)))
+	if (unlikely(!pwr_settle_timer(cpu, timer, &expiry->site)))
 		expire_unseen(cpu, expiry, pwr_view_wheel(cpu, timer));
 }
 
@@ -405,7 +372,7 @@ void pwr_blame_settle(struct pwr_cpu *cpu, const void *timer)
 {
 	u32 site;
 
-	settle(cpu, timer, &site);
+	pwr_settle_timer(cpu, timer, &site);
 }
 
 void pwr_blame_forget(struct pwr_cpu *cpu, const void *timer)

@@ -7,9 +7,11 @@
 #include <linux/timer.h>
 
 #include "cpu.h"
+#include "timers/sites.h"
+#include "timers/timer_map.h"
 
 /* anchor is that of the probe's call chain. */
-u32 pwr_blame_hrtimer_arm(struct pwr_cpu *cpu, struct hrtimer *timer, const void *anchor);
+u32 pwr_blame_any_hrtimer_arm(struct pwr_cpu *cpu, struct hrtimer *timer, const void *anchor);
 u32 pwr_blame_wheel_arm(struct pwr_cpu *cpu, struct timer_list *timer, const void *anchor);
 
 /*
@@ -35,5 +37,47 @@ void pwr_blame_woken(struct pwr_cpu *cpu, struct pwr_expiry *expiry, struct task
 void pwr_blame_settle(struct pwr_cpu *cpu, const void *timer);
 /* A new timer at this address inherits nothing from the last one. */
 void pwr_blame_forget(struct pwr_cpu *cpu, const void *timer);
+
+static __always_inline u32 pwr_map_arming(struct pwr_cpu *cpu, const struct pwr_map_cursor *cursor,
+					  u32 site)
+{
+	if (unlikely(!pwr_map_arm(cursor, site)))
+		cpu->status->unmapped_timers++;
+	return site;
+}
+
+/* As pwr_blame_any_hrtimer_arm(), but quick for a thread's call that has been seen before. */
+static __always_inline u32 pwr_blame_hrtimer_arm(struct pwr_cpu *cpu, struct hrtimer *timer,
+						 const void *anchor)
+{
+	const u32 site = in_task() ?
+				 pwr_site_of_call(cpu->sites, pwr_hrtimer_function(timer), anchor) :
+				 0;
+	struct pwr_map_cursor cursor;
+
+	if (!site)
+		return pwr_blame_any_hrtimer_arm(cpu, timer, anchor);
+	cursor = pwr_map_find(cpu->timer_map, timer);
+	return pwr_map_arming(cpu, &cursor, site);
+}
+
+/* Marks a timer as no longer pending, and gives its site. False if the map does not know it. */
+static __always_inline bool pwr_settle_timer(struct pwr_cpu *cpu, const void *timer, u32 *site)
+{
+	struct pwr_map_cursor cursor = pwr_map_find(cpu->timer_map, timer);
+	const unsigned int resumable_kinds = BIT(PWR_KIND_WORK) | BIT(PWR_KIND_TIMERFD) |
+					     BIT(PWR_KIND_POSIX) | BIT(PWR_KIND_ITIMER);
+	u32 id = cursor.seen & PWR_ID_MASK, tag;
+
+	if (unlikely(!cursor.entry || !pwr_site_live_tag(cpu->sites, id, &tag)))
+		return false;
+	/* The two calls fold their ranks into constants. */
+	if (resumable_kinds >> pwr_tag_kind(tag) & 1)
+		pwr_map_settle(&cursor, id, PWR_MAP_RESUMABLE);
+	else
+		pwr_map_settle(&cursor, id, PWR_MAP_SPENT);
+	*site = id;
+	return true;
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include <linux/uaccess.h>
 
 #include "compat.h"
+#include "timers/stack_match.h"
 
 #define SEARCHED_WORDS 96
 
@@ -166,26 +167,5 @@ void pwr_user_capture(struct pwr_site_record *record, struct pwr_user_words *wor
 
 bool pwr_user_matches(const struct pwr_user_words *words, unsigned long sp)
 {
-	const unsigned long __user *stack = (const unsigned long __user *)sp;
-	/* Through pointers: a sanitizer's bounds check may not be called with user access open. */
-	const u16 *offsets = words->offsets;
-	const unsigned long *values = words->values;
-	long last = (long)words->count - 1;
-
-	if (last < 0)
-		return true;
-	pagefault_disable();
-	if (user_read_access_begin(stack, (offsets[last] + 1UL) * sizeof(long))) {
-		do {
-			unsigned long word;
-
-			unsafe_get_user(word, &stack[offsets[last]], done);
-			if (word != values[last])
-				break;
-		} while (--last >= 0);
-done:
-		user_read_access_end();
-	}
-	pagefault_enable();
-	return last < 0;
+	return pwr_user_words_match(words, sp);
 }

@@ -9,9 +9,12 @@
 #ifndef PWR_USER_STACK_H
 #define PWR_USER_STACK_H
 
+#include <asm/syscall.h>
 #include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <pwrtrace/records.h>
+#include <uapi/linux/audit.h>
 
 #define PWR_HAS_LINK_REGISTER IS_ENABLED(CONFIG_ARM64)
 
@@ -20,6 +23,31 @@ struct pwr_user_words {
 	u16 offsets[PWR_SITE_USER_WORDS]; /* in words, from the stack pointer */
 	unsigned long values[PWR_SITE_USER_WORDS];
 };
+
+#define PWR_NO_RESULT_YET (-ENOSYS) /* what x86 presets as a system call's result */
+
+/*
+ * The system call that task is in, or -1. x86 still shows the number on the way back to user space,
+ * where signals and task work run, so a call that already has its result does not count.
+ */
+static __always_inline int pwr_running_syscall(struct task_struct *task)
+{
+	struct pt_regs *regs = task_pt_regs(task);
+
+	if (IS_ENABLED(CONFIG_X86_64) && syscall_get_return_value(task, regs) != PWR_NO_RESULT_YET)
+		return -1;
+	return syscall_get_nr(task, regs);
+}
+
+static __always_inline bool pwr_is_user_thread(const struct task_struct *task)
+{
+	return !(task->flags & (PF_KTHREAD | PF_IO_WORKER)) && task->mm;
+}
+
+static __always_inline bool pwr_is_in_compat_call(struct task_struct *task)
+{
+	return !(syscall_get_arch(task) & __AUDIT_ARCH_64BIT);
+}
 
 static inline unsigned long pwr_user_link_register(const struct pt_regs *regs)
 {

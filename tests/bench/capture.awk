@@ -49,7 +49,7 @@ BEGIN {
 
 END {
 	print ""
-	compare("sleep", "pwrread", "trace-cmd", 100 / 3)
+	compare("sleep", "pwrread", "trace-cmd", 100 / 4)
 	compare("sleep", "pwrread", "trace-cmd-stacks", 100 / 7)
 	compare("sleep", "watch", "pwrread", 100)
 	if (("sleep", "remember") in size)
