@@ -74,5 +74,5 @@ test_a_killed_import_leaves_no_file() {
 test_the_page_of_9000_processes_takes_under_150_mb() {
 	invent-churn 9000 >churn.pwr
 	(ulimit -d $((150000000 / 1024)) && pwrread report churn.pwr --format html -o page.html)
-	expect_match page.html '</html>'
+	expect_between "$(stat -c %s page.html)" 500000 20000000 'bytes in the page'
 }

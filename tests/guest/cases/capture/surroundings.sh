@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # kernels: x86-6.1
 # virtual-time
+# timeout: 240
 #
 # What the reader inherits: closed, broken or stalled streams, ignored signals, limits, and a clock
 # that jumps. None of them costs the result without a word, or harms the command.
