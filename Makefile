@@ -24,30 +24,35 @@ show = @mkdir -p $(@D); $(if $(V),,printf '  %-8s%s\n' $1 $(or $2,$@))
 remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
 
-PKGS := glib-2.0 json-c liburing zlib libdeflate libxxhash libdw libelf
-LIBS := -liberty -lm
+PKGS := glib-2.0 json-c liburing zlib libxxhash libdw libelf
+LIBS := -ldeflate -liberty -lm
 STATIC_LIBS :=
-HOST_ONLY :=
+OPTIONAL :=
 GENERATED := $(BUILD)/gen/syscall_names.h
 LINT_TARGETS :=
 UNIT_FIXTURES :=
 
 include $(sort $(shell find user -name "*.mk"))
+# These two decide what is compiled, so they come before the other makefiles of scripts/.
+EARLY_MAKEFILES := scripts/static.mk scripts/libraries.mk
+include $(EARLY_MAKEFILES)
 
-SOURCES := $(sort $(shell find user -name "*.c"))
+SOURCES := $(filter-out $(LEFT_OUT),$(sort $(shell find user -name "*.c")))
 ifdef STATIC
-SOURCES := $(filter-out $(HOST_ONLY),$(SOURCES)) scripts/static-libc.c
+SOURCES += scripts/static-libc.c
 endif
 CORE_SOURCES := $(filter-out user/cli/%,$(SOURCES))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 
 # Asked once, and only by a recipe: `make deps` runs where pkg-config is still missing.
 PKG_CFLAGS = $(eval PKG_CFLAGS := \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PKGS))))$(PKG_CFLAGS)
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(PKGS))))$(PKG_CFLAGS)
 PKG_LIBS = $(eval PKG_LIBS := $(shell $(PKG_CONFIG) --libs $(PKGS)))$(PKG_LIBS)
 
-WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers
-ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -Iinclude -Iuser -I$(BUILD)/gen $(PKG_CFLAGS) $(CPPFLAGS)
+# WERROR=1 is for the tests: a newer compiler's or library's warning must not stop a user's build.
+WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror) -Wno-unused-parameter -Wno-missing-field-initializers
+ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -Iinclude -Iuser -I$(BUILD)/gen $(PKG_CFLAGS) \
+	$(STAND_INS) $(CPPFLAGS)
 ALL_CFLAGS = $(ALL_CPPFLAGS) $(WARNINGS) $(CFLAGS)
 ALL_LIBS = $(PKG_LIBS) $(LIBS)
 
@@ -70,20 +75,26 @@ module: ## kmod/pwrtrace.ko, for the running kernel or KDIR=
 $(BUILD)/pwrread: $(OBJECTS) $(BUILD)/link.flags
 	$(call show,LD)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(ALL_LIBS)
+	@$(SAY_ABSENT)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/compile.flags | $(GENERATED)
 	$(call show,CC,$<)
 	$(Q)$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	@$(if $(WERROR),rm -f,touch) $@.unchecked
+
+# An object that passed -Werror serves every build, and one that did not is compiled again for it.
+ifneq ($(WERROR),)
+$(basename $(shell find $(BUILD)/obj -name '*.o.unchecked' 2>/dev/null)): FORCE
+endif
 
 $(BUILD)/compile.flags: FORCE
-	@$(PKG_CONFIG) --print-errors --exists $(PKGS) || \
-		{ echo 'A library or pkg-config is missing: run `make deps`.' >&2; exit 1; }
-	$(call remember,$(CC) $(ALL_CFLAGS))
+	@$(REQUIRE_LIBRARIES)
+	$(call remember,$(CC) $(filter-out -Werror,$(ALL_CFLAGS)))
 
 $(BUILD)/link.flags: FORCE
 	$(call remember,$(LDFLAGS) $(OBJECTS) $(ALL_LIBS))
 
-$(BUILD)/gen/syscall_names.h: scripts/syscall-names.sh
+$(BUILD)/gen/syscall_names.h: scripts/syscall-names.sh | $(BUILD)/compile.flags
 	$(call show,GEN)
 	$(Q)scripts/syscall-names.sh $(CC) >$@
 
@@ -96,5 +107,5 @@ clean: ## remove what was built; the cache of guest kernels stays
 help: ## this list
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile scripts/*.mk | expand -t 18
 
-include $(wildcard scripts/*.mk)
+include $(filter-out $(EARLY_MAKEFILES),$(wildcard scripts/*.mk))
 -include $(OBJECTS:.o=.d)

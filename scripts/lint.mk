@@ -20,17 +20,22 @@ KERNEL_ONLY_RULES := $(KERNEL_ONLY_RULES),USE_NEGATIVE_ERRNO,CONST_STRUCT,SPLIT_
 KERNEL_ONLY_RULES := $(KERNEL_ONLY_RULES),LINE_SPACING
 
 LINT_TARGETS += lint-format lint-includes lint-licence lint-shell lint-sparse lint-checkpatch lint-tidy
+LINT_TARGETS += lint-warnings
 
 .PHONY: format lint $(filter lint-%,$(LINT_TARGETS))
 
 format: ## reformat all C code, or FILES='...'
-	$(Q)clang-format -i $(or $(FILES),$(C_FILES))
+	$(Q)scripts/linter.sh clang-format -i $(or $(FILES),$(C_FILES))
 
 lint: ## formatting, static analysis and layering
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync $(LINT_TARGETS)
 
 lint-format:
-	$(Q)clang-format --dry-run -Werror $(C_FILES) || { echo 'Run `make format`.' >&2; exit 1; }
+	$(Q)scripts/linter.sh clang-format --dry-run -Werror $(C_FILES) || \
+		{ echo 'Run `make format`.' >&2; exit 1; }
+
+lint-warnings:
+	+$(Q)$(MAKE) WERROR=1 user
 
 lint-includes:
 	$(Q)scripts/check-includes.sh
@@ -43,7 +48,8 @@ lint-shell: $(SHELL_FILES:%=$(LINT)/%.shellcheck)
 
 $(LINT)/%.shellcheck: % $(filter %lib.sh %/assert.sh,$(SHELL_FILES))
 	@mkdir -p $(@D)
-	$(Q)shellcheck --external-sources --format=gcc $(if $(filter tests/cli/%,$<),--shell=bash) $<
+	$(Q)scripts/linter.sh shellcheck --external-sources --format=gcc \
+		$(if $(filter tests/cli/%,$<),--shell=bash) $<
 	@touch $@
 
 # Debian 12's sparse cannot parse the headers of later kernels.
@@ -68,7 +74,8 @@ lint-tidy: $(TIDY_STAMPS)
 $(LINT)/%.tidy: % .clang-tidy | $(GENERATED)
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CPPFLAGS) $(TEST_CPPFLAGS) -MM -MP -MT $@ -MF $@.d $<
-	$(Q)clang-tidy --quiet $(if $(filter tests/%,$<),--checks='-clang-analyzer-*') $< -- \
+	$(Q)scripts/linter.sh clang-tidy --quiet \
+		$(if $(filter tests/%,$<),--checks='-clang-analyzer-*') $< -- \
 		$(TIDY_FLAGS) -fno-caret-diagnostics
 	@touch $@
 

@@ -18,6 +18,7 @@ include $(wildcard tests/unit/*.mk) tests/runtimes/runtimes.mk
 .PHONY: unit cli tools
 .SECONDARY: $(TOOL_OBJECTS)
 
+$(BUILD)/asan/%.o: private WERROR := 1
 $(BUILD)/asan/%.o: %.c $(BUILD)/compile.flags | $(GENERATED)
 	$(call show,CC-SAN,$<)
 	$(Q)$(CC) $(ALL_CFLAGS) $(TEST_CPPFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
@@ -48,13 +49,16 @@ cli: user tools $(UNIT_FIXTURES) ## command-line tests; CASES='name ...'
 
 -include $(UNIT_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d)
 
-.PHONY: deps test test-fresh test-runtimes
+.PHONY: deps deps-build test test-fresh test-runtimes
 
 test-runtimes: deps ## the runtimes' readers on further versions of Go, Python, Java and Node.js
 	@$(MAKE) $(PARALLEL) user tools
 	@status=0; for script in tests/runtimes/*/versions.sh; do \
 		echo "== $$script"; $$script || status=1; \
 	done; exit $$status
+
+deps-build: ## install the Debian packages that `make` needs, and no more
+	@scripts/deps.sh build
 
 deps: ## install the Debian packages that building and testing need
 	@scripts/deps.sh build static cross guest test lint browser

@@ -6,6 +6,8 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+export WERROR=1
+
 # stage NAME MAKE-ARGUMENT...
 stage() {
 	local name=$1 start=$SECONDS status=0

@@ -5,11 +5,14 @@
 #include <liburing.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/sysfs.h"
 #include "trace/writer.h"
 
 #define QUEUE_DEPTH 64
+#define REGISTER_IOWQ_AFF 17 /* which liburing has only from 2.1 */
 #define TAG_NONE 0
 #define TAG_WRITE 1 /* higher tags are those of polls */
 
@@ -103,8 +106,10 @@ static void cancel_poll(struct io_loop *loop, const struct watch *watch)
 
 	if (!request)
 		return;
-	io_uring_prep_poll_remove(request, watch->tag);
-	io_uring_sqe_set_data64(request, TAG_NONE);
+	/* liburing 2.2 changed the tag's type in this call. */
+	io_uring_prep_poll_remove(request, 0);
+	request->addr = watch->tag;
+	request->user_data = TAG_NONE;
 	while (watch->tag != TAG_NONE) {
 		int status = io_uring_submit_and_wait(&loop->ring, 1);
 
@@ -158,7 +163,7 @@ static int wait_with_ring(struct io_loop *loop)
 			return -EBUSY;
 		watch->tag = ++loop->last_tag;
 		io_uring_prep_poll_add(request, watch->fd, POLLIN);
-		io_uring_sqe_set_data64(request, watch->tag);
+		request->user_data = watch->tag;
 	}
 	status = submit_and_sleep(loop);
 	reap(loop, &unused);
@@ -191,7 +196,7 @@ static int write_once(struct io_loop *loop, int fd, const struct iovec *vectors,
 	if (!request)
 		return -EBUSY;
 	io_uring_prep_writev(request, fd, vectors, count, offset);
-	io_uring_sqe_set_data64(request, TAG_WRITE);
+	request->user_data = TAG_WRITE;
 	do {
 		int status = io_uring_submit_and_wait(&loop->ring, 1);
 
@@ -231,7 +236,7 @@ void io_loop_stay_on_cpu(struct io_loop *loop)
 		return;
 	CPU_SET_S(cpu, sizeof(here), here);
 	loop->is_pinned = sched_setaffinity(0, sizeof(here), here) == 0;
-	io_uring_register_iowq_aff(&loop->ring, sizeof(here), here);
+	syscall(SYS_io_uring_register, loop->ring.ring_fd, REGISTER_IOWQ_AFF, here, sizeof(here));
 }
 
 void io_loop_leave_cpu(struct io_loop *loop)

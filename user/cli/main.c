@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/out_of_memory.h"
+#include "libraries.h"
 #include "model/formula_file.h"
 #include "symbols/files/open.h"
 
@@ -48,6 +49,12 @@ static const struct command *find_command(const char *name, GError **error)
 			return command;
 		g_string_append_printf(known, "%s%s", known->len ? ", " : "", command->name);
 	}
+#ifdef WITHOUT_NCURSES
+	if (!strcmp(name, "top")) {
+		fail(error, "there is no top, since " WITHOUT_NCURSES);
+		return NULL;
+	}
+#endif
 	if (g_str_has_suffix(name, ".pwr"))
 		fail(error, "unknown command '%s'; to open a result, run 'pwrread report %s'", name,
 		     name);

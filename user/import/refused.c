@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Kinds of file that people take for a trace, each with the way to one that can be imported. */
 #include "import/importer.h"
+#include "libraries.h"
 
 struct kind {
 	size_t offset;
@@ -24,8 +25,10 @@ static const struct kind kinds[] = {
 	  "record the events with trace-cmd, or with pwrread" },
 	{ 0, "\177ELF", "a program", "name a trace" },
 	{ 0, FILE_MAGIC, "already a pwrtrace result", "open it with 'pwrread report'" },
-	{ 0, "\x17\x08\x44tracing", "a trace.dat file, which the static reader does not read",
-	  "import it on the host, or use 'trace-cmd report -t FILE | pwrread import -'" },
+#ifdef WITHOUT_LIBTRACECMD
+	{ 0, "\x17\x08\x44tracing", "a trace.dat file",
+	  "use 'trace-cmd report -t FILE | pwrread import -', since " WITHOUT_LIBTRACECMD },
+#endif
 };
 
 static const struct kind perfetto = {

@@ -9,6 +9,10 @@
 /* After a gap the reader takes a new snapshot of the mappings, which this leaves time for. */
 #define GAP_KEPT_NS (60 * NSEC_PER_SEC)
 
+#if !GLIB_CHECK_VERSION(2, 82, 0)
+#define g_sort_array g_qsort_with_data
+#endif
+
 #define change_at(process, index) (&(process)->changes[index])
 #define gap_at(maps, index) (&g_array_index((maps)->gaps, struct gap, index))
 
@@ -143,8 +147,8 @@ static struct process *find_process(struct maps *maps, u32 pid)
 	struct process *process = g_hash_table_lookup(maps->processes, GUINT_TO_POINTER(pid));
 
 	if (process && !process->sorted) {
-		g_qsort_with_data(process->changes, (int)process->nr_changes, sizeof(struct change),
-				  compare_times, NULL);
+		g_sort_array(process->changes, process->nr_changes, sizeof(struct change),
+			     compare_times, NULL);
 		process->sorted = true;
 	}
 	return process;

@@ -2,10 +2,14 @@
 #include "capture/collectors/event_names.h"
 
 #include <dirent.h>
-#include <perfmon/pfmlib_perf_event.h>
 
 #include "base/nearest.h"
 #include "base/sysfs.h"
+#include "libraries.h"
+
+#ifndef WITHOUT_LIBPFM4
+#include <perfmon/pfmlib_perf_event.h>
+#endif
 
 #define MAX_EVENT_TEXT 512
 
@@ -227,6 +231,20 @@ static bool use_raw(const struct parser *parser, const char *name)
 	return true;
 }
 
+#ifdef WITHOUT_LIBPFM4
+#define LIBPFM_REMARK ". Vendors' names are unknown, since " WITHOUT_LIBPFM4
+
+static bool use_libpfm(const struct parser *parser, const char *name)
+{
+	return false;
+}
+
+static void offer_libpfm(struct nearest *nearest)
+{
+}
+#else
+#define LIBPFM_REMARK ""
+
 static bool use_libpfm(const struct parser *parser, const char *name)
 {
 	struct perf_event_attr found = { .size = sizeof(found) }, *attr = &parser->event->attr;
@@ -282,6 +300,7 @@ static void offer_libpfm(struct nearest *nearest)
 		}
 	}
 }
+#endif
 
 static bool fail_unknown(const struct parser *parser, const char *name)
 {
@@ -302,8 +321,8 @@ static bool fail_unknown(const struct parser *parser, const char *name)
 	}
 	offer_libpfm(nearest);
 	names = nearest_list(nearest);
-	return fail(parser->error, "unknown event '%s'; the nearest on this machine are %s", name,
-		    names);
+	return fail(parser->error, "unknown event '%s'; the nearest on this machine are %s%s", name,
+		    names, LIBPFM_REMARK);
 }
 
 static bool use_name(const struct parser *parser, const char *name)

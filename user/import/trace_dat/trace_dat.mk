@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
-HOST_ONLY += user/import/trace_dat/trace_dat.c
-
-ifndef STATIC
-PKGS += libtracecmd
-endif
+OPTIONAL += libtracecmd
+libtracecmd_PKG := libtracecmd >= 1.3
+libtracecmd_SOURCES := user/import/trace_dat/trace_dat.c
+libtracecmd_GIVES := importing trace.dat files
+libtracecmd_DEBIAN := libtracecmd-dev
+libtracecmd_HOST_ONLY := yes

@@ -1,9 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/elf/code.h"
 
+#include "libraries.h"
+#include "symbols/elf/names.h"
+
+#ifdef WITHOUT_CAPSTONE
+
+GArray *code_disassemble(struct binary *binary, struct span function, GHashTable *starts,
+			 GError **error)
+{
+	fail(error, WITHOUT_CAPSTONE);
+	return NULL;
+}
+
+#else
+
 #include <capstone/capstone.h>
 
-#include "symbols/elf/names.h"
+#if CS_API_MAJOR < 6
+#define CS_ARCH_AARCH64 CS_ARCH_ARM64
+#endif
 
 #define MAX_FUNCTION_BYTES (4U << 20)
 #define UNKNOWN_INSTRUCTION "(unknown)"
@@ -116,7 +132,7 @@ GArray *code_disassemble(struct binary *binary, struct span function, GHashTable
 			     "only its debug file was found; put the binary itself under --sysroot");
 		return NULL;
 	}
-	if (cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM,
+	if (cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_AARCH64, is_x86 ? CS_MODE_64 : CS_MODE_ARM,
 		    &decoder.handle) != CS_ERR_OK) {
 		fail(error, "this build of capstone lacks its architecture");
 		return NULL;
@@ -130,3 +146,5 @@ GArray *code_disassemble(struct binary *binary, struct span function, GHashTable
 	cs_close(&decoder.handle);
 	return code;
 }
+
+#endif

@@ -1,2 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-PKGS += capstone
+
+OPTIONAL += capstone
+capstone_PKG := capstone >= 4
+capstone_GIVES := pwrread annotate
+capstone_DEBIAN := libcapstone-dev

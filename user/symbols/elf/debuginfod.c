@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/elf/debuginfod.h"
 
+#include "libraries.h"
 #include "symbols/files/open.h"
 
 /* In the order in which libdebuginfod chooses. */
@@ -24,11 +25,10 @@ bool debuginfod_has_servers(void)
 	return urls && urls[strspn(urls, " ")];
 }
 
+#ifdef WITHOUT_LIBDEBUGINFOD
 char *debuginfod_download(const char *build_id, GError **error)
 {
-	if (registry_size(downloaders))
-		return ((const struct downloader *)registry_at(downloaders, 0))
-			->download(build_id, error);
-	fail(error, "the static reader cannot download");
+	fail(error, WITHOUT_LIBDEBUGINFOD);
 	return NULL;
 }
+#endif

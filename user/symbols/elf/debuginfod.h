@@ -4,7 +4,6 @@
 #define PWR_SYMBOLS_ELF_DEBUGINFOD_H
 
 #include "base/base.h"
-#include "base/registry.h"
 
 /* A download can take minutes, so whoever allows it also tells the user. */
 struct download_listener {
@@ -15,15 +14,10 @@ struct download_listener {
 /* Where the cache would have this build's debug file, to be freed. It needs no library or network. */
 char *debuginfod_cache_path(const char *build_id);
 
-/* The static reader cannot load libdebuginfod, so it has no downloader. */
-struct downloader {
-	/* The path of the debug file, to be freed. NULL with no error if no server has it. */
-	char *(*download)(const char *build_id, GError **error);
-};
-
-DECLARE_REGISTRY(downloaders);
-
-/* The same, from the servers in DEBUGINFOD_URLS. */
+/*
+ * The path of the debug file, to be freed, from the servers in DEBUGINFOD_URLS. NULL with no error
+ * if none has it.
+ */
 char *debuginfod_download(const char *build_id, GError **error);
 bool debuginfod_has_servers(void);
 

@@ -1,2 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-HOST_ONLY += user/symbols/elf/debuginfod_client.c
+
+OPTIONAL += libdebuginfod
+libdebuginfod_HEADER := elfutils/debuginfod.h
+libdebuginfod_SOURCES := user/symbols/elf/debuginfod_client.c
+libdebuginfod_GIVES := downloading debug files
+libdebuginfod_DEBIAN := libdebuginfod-dev
+libdebuginfod_HOST_ONLY := yes

@@ -13,7 +13,7 @@
 #define LIBRARY "libdebuginfod.so.1"
 #define FUNCTION(library, name) ((typeof(name) *)dlsym(library, #name))
 
-static char *download(const char *build_id, GError **error)
+char *debuginfod_download(const char *build_id, GError **error)
 {
 	void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_NODELETE);
 	debuginfod_client *client = library ? FUNCTION(library, debuginfod_begin)() : NULL;
@@ -33,6 +33,3 @@ static char *download(const char *build_id, GError **error)
 		fail(error, "%s", g_strerror(-fd));
 	return path;
 }
-
-static const struct downloader libdebuginfod = { download };
-REGISTER(downloaders, libdebuginfod);

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/elf/names.h"
 
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 /* The demangler recurses, and keeps its work on the stack. */
 #define MAX_MANGLED_BYTES 4096
