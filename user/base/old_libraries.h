@@ -8,6 +8,7 @@
 
 #include <glib.h>
 #include <linux/perf_event.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,6 +16,21 @@
 #ifndef PERF_PMU_TYPE_SHIFT
 #define PERF_PMU_TYPE_SHIFT 32
 #define PERF_HW_EVENT_MASK 0xffffffff
+#endif
+
+#if !__GLIBC_PREREQ(2, 33)
+/* Each figure wraps round at 4 GiB. */
+struct mallinfo2 {
+	size_t uordblks;
+	size_t hblkhd;
+};
+
+static inline struct mallinfo2 mallinfo2(void)
+{
+	const struct mallinfo heap = mallinfo();
+
+	return (struct mallinfo2){ (unsigned int)heap.uordblks, (unsigned int)heap.hblkhd };
+}
 #endif
 
 #if !__GLIBC_PREREQ(2, 34)

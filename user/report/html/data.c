@@ -210,11 +210,11 @@ static char *encode_with_lists(const struct page *page, const char *json)
 	struct deflated *whole = deflated_new();
 	char *encoded;
 
-	for (char *mark; (mark = strchr(json, LIST_MARK)); json = mark) {
+	for (const char *mark; (mark = strchr(json, LIST_MARK));) {
 		const struct page_list *list;
 
 		deflated_write(whole, json, mark - json);
-		list = page->lists->pdata[g_ascii_strtoull(mark + 1, &mark, 10)];
+		list = page->lists->pdata[g_ascii_strtoull(mark + 1, (char **)&json, 10)];
 		deflated_append(whole, list->json);
 	}
 	deflated_write(whole, json, strlen(json));
