@@ -315,6 +315,15 @@ static bool is_among_last_ids(const struct capture *capture, u32 id)
 	return id > PWR_ID_MASK - 2 * capture->device.config.thread_slots;
 }
 
+u32 capture_table_load(const struct capture *capture)
+{
+	const u32 all = g_hash_table_size(capture->sites);
+	const u32 of_threads = MIN(capture->nr_thread_sites, all);
+	const u32 slots = capture->device.config.thread_slots;
+
+	return MAX(all - of_threads, slots ? of_threads * PWR_SITE_SLOTS / slots : 0);
+}
+
 u64 capture_longest_pause_ns(const struct capture *capture)
 {
 	const u32 slots = capture->device.config.thread_slots;
@@ -324,12 +333,19 @@ u64 capture_longest_pause_ns(const struct capture *capture)
 	return is_crowded && capture->nr_recycles < MAX_RECYCLES ? RECYCLE_EVERY_NS : G_MAXINT64;
 }
 
+/* Recycling visits the whole map of timers, which is wasted on threads that merely stay. */
+static bool is_worth_recycling(const struct capture *capture)
+{
+	return capture_table_load(capture) >= RECYCLE_ABOVE ||
+	       g_hash_table_size(capture->sites) >= capture->sites_after_recycling + RECYCLE_ABOVE;
+}
+
 /* Frees the sites of processes that have come and gone, before the table is full. */
 static bool recycle_sites(struct capture *capture, struct writer *writer, GError **error)
 {
 	g_autoptr(GArray) freed = NULL;
 
-	if (g_hash_table_size(capture->sites) < RECYCLE_ABOVE || capture->end_ns ||
+	if (!is_worth_recycling(capture) || capture->end_ns ||
 	    capture->drained_ns - capture->recycled_ns < RECYCLE_EVERY_NS ||
 	    capture->nr_recycles == MAX_RECYCLES)
 		return true;
@@ -342,11 +358,14 @@ static bool recycle_sites(struct capture *capture, struct writer *writer, GError
 		writer_totals(writer, (const void *)freed->data, freed->len);
 	for (guint i = 0; i < freed->len; i++) {
 		const u32 id = g_array_index(freed, struct pwr_site_totals, i).id;
+		const struct site *site = g_hash_table_lookup(capture->sites, GUINT_TO_POINTER(id));
 
+		capture->nr_thread_sites -= site && site_is_of_thread(site);
 		g_hash_table_remove(capture->sites, GUINT_TO_POINTER(id));
 		if (is_among_last_ids(capture, id))
 			capture->nr_recycles = MAX_RECYCLES;
 	}
+	capture->sites_after_recycling = g_hash_table_size(capture->sites);
 	return true;
 }
 
@@ -358,6 +377,20 @@ static void show_record(void *context, const struct lane_record *record)
 		collector_at(i)->on_record(capture->collector_states[i], record);
 }
 
+struct new_sites {
+	struct capture *capture;
+	site_visitor visit;
+	void *context;
+};
+
+static void count_new_site(void *context, struct site *site)
+{
+	const struct new_sites *new_sites = context;
+
+	new_sites->capture->nr_thread_sites += site_is_of_thread(site);
+	new_sites->visit(new_sites->context, site);
+}
+
 void capture_collect(struct capture *capture, struct writer *writer, site_visitor visit_new_site,
 		     void *context)
 {
@@ -365,7 +398,8 @@ void capture_collect(struct capture *capture, struct writer *writer, site_visito
 	capture->context.drained_ns = capture->drained_ns;
 	lanes_mark(capture->lanes);
 	site_reader_drain(&capture->device, capture->site_times_ns, capture->sites,
-			  capture->context.process_changes, visit_new_site, context,
+			  capture->context.process_changes, count_new_site,
+			  &(struct new_sites){ capture, visit_new_site, context },
 			  (struct record_visitor){ show_record, capture });
 	for_each_collector(capture, i, drain)
 		collector_at(i)->drain(capture->collector_states[i], &capture->context, writer);

@@ -20,6 +20,8 @@ typedef struct capture {
 	int resume_fd;
 
 	GHashTable *sites; /* id -> struct site, for those that the module still has */
+	u32 nr_thread_sites; /* among those: see site_is_of_thread() */
+	u32 sites_after_recycling;
 	u64 *site_times_ns; /* see site_reader_drain() */
 	u64 recycled_ns;
 	u32 nr_recycles; /* in this result */
@@ -60,6 +62,8 @@ void capture_collect(struct capture *capture, struct writer *writer, site_visito
 		     void *context);
 /* Runs the collectors' inspect(), with the time, sites and device added to round. */
 void capture_inspect(struct capture *capture, struct inspect_round round, struct writer *writer);
+/* How full the fuller of the module's two tables of sites is, out of PWR_SITE_SLOTS. */
+u32 capture_table_load(const struct capture *capture);
 /* Nothing from before time_ns will be described again. */
 void capture_forget(struct capture *capture, u64 time_ns);
 /* Runs the collectors' let_go(). */

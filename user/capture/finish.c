@@ -39,7 +39,9 @@ static void name_callbacks(const struct result *raw, struct symbols *symbols)
 			name_callbacks_of(raw, symbols, inspections->pdata[i]);
 }
 
-static bool name_events(const struct result *raw, struct symbols *symbols, GError **error)
+/* Also adds the ids of the thread sites that have events to used. */
+static bool name_events(const struct result *raw, struct symbols *symbols, GHashTable *used,
+			GError **error)
 {
 	g_autoptr(merge_t) merge = merge_new(raw);
 	const struct location *stack[SAMPLE_MAX_DEPTH];
@@ -55,6 +57,9 @@ static bool name_events(const struct result *raw, struct symbols *symbols, GErro
 		else if (event->type == EV_IPI_SEND && event->value)
 			symbols_kernel(symbols, event->value, event->time_ns,
 				       event->flags == PWR_VECTOR_RESCHEDULE);
+		else if (event->type >= EV_TIMER_ARM && event->type <= EV_TIMER_OWNER &&
+			 event->id & PWR_THREAD_SITE_BIT)
+			g_hash_table_add(used, GUINT_TO_POINTER(event->id));
 	}
 	return merge_ok(merge, error);
 }
@@ -85,14 +90,24 @@ static bool copy_chunks(const struct result *raw, struct writer *writer, GError 
 	return writer_ok(writer, error);
 }
 
+/* Most of a server's threads sleep through a snapshot, or through an interval of top. */
+static bool is_unused(const struct result *raw, GHashTable *used, const struct site *site)
+{
+	return site_is_of_thread(site) && !g_hash_table_size(raw->totals) &&
+	       !g_hash_table_contains(used, GUINT_TO_POINTER(site->id));
+}
+
 bool finish_result(struct result *raw, const struct trace_header *header, struct symbols *symbols,
 		   struct writer *writer, GError **error)
 {
+	g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
 	GHashTableIter iter;
 	struct site *site;
 
 	progress_step("naming code", 0);
 	writer_header(writer, header);
+	if (!name_events(raw, symbols, used, error))
+		return false;
 	g_hash_table_iter_init(&iter, raw->sites);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&site))
 		if (site->shared_id)
@@ -100,12 +115,12 @@ bool finish_result(struct result *raw, const struct trace_header *header, struct
 	g_hash_table_iter_init(&iter, raw->sites);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&site)) {
 		symbols_unwind(symbols, site);
+		if (is_unused(raw, used, site))
+			continue;
 		finish_name_site(symbols, site);
 		writer_site(writer, site);
 	}
 	name_callbacks(raw, symbols);
-	if (!name_events(raw, symbols, error))
-		return false;
 	symbols_save(symbols, writer);
 	return copy_chunks(raw, writer, error);
 }

@@ -43,6 +43,13 @@ struct site {
 	struct pwr_owner *owner; /* what the one kernel timer of this site belongs to; or NULL */
 };
 
+/* Whether it is a thread site that stands for a thread, and not for one kernel timer. */
+static inline bool site_is_of_thread(const struct site *site)
+{
+	return site->id & PWR_THREAD_SITE_BIT && site->tid &&
+	       pwr_kind_belongs_to_thread(site->kind);
+}
+
 struct site *site_new(u32 id);
 void site_free(struct site *site);
 void site_frames_set(struct site_frames *frames, const u64 *addresses, u32 count, u32 checked);

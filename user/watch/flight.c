@@ -33,18 +33,11 @@ static struct packed_stack *stack_of(const struct flight *flight, const struct s
 	return g_hash_table_lookup(flight->stacks, site);
 }
 
-/* An instance site has a thread site's slot too, but the module has few of those. */
-static bool is_of_thread(const struct site *site)
-{
-	return site->shared_id && !pwr_kind_has_instances(site->kind);
-}
-
 /* Thousands of sites may be waiting to be recycled, and stacks take nearly all their memory. */
-static void take_new_site(void *context, struct site *site)
+static void pack_stack(void *context, struct site *site)
 {
 	struct flight *flight = context;
 
-	flight->nr_thread_sites += is_of_thread(site);
 	if (!site->snapshot)
 		return;
 	g_hash_table_insert(flight->stacks, site, stack_pack(site->snapshot));
@@ -107,20 +100,10 @@ void flight_free(struct flight *flight)
 	g_free(flight);
 }
 
-/* How full the fuller of the module's two tables is, out of PWR_SITE_SLOTS. */
-static u32 table_load(const struct flight *flight)
-{
-	const u32 all = g_hash_table_size(flight->capture->sites);
-	const u32 of_threads = MIN(flight->nr_thread_sites, all);
-	const u32 slots = flight->capture->device.config.thread_slots;
-
-	return MAX(all - of_threads, slots ? of_threads * PWR_SITE_SLOTS / slots : 0);
-}
-
 /* Recycling visits every site, so the more there are, the more new ones it waits for. */
 static bool has_many_new_sites(const struct flight *flight)
 {
-	const u32 old = flight->sites_after_recycling;
+	const u32 old = flight->capture->sites_after_recycling;
 
 	return g_hash_table_size(flight->capture->sites) >=
 	       old + MAX(RECYCLE_AFTER_SITES, MIN(old / 32, RECYCLE_AFTER_MOST_SITES));
@@ -135,7 +118,7 @@ static bool should_recycle(const struct flight *flight, bool only_if_urgent)
 	if (sites < RECYCLE_ABOVE || since_ns < RECYCLE_PAUSE_NS)
 		return false;
 	return has_many_new_sites(flight) || (!only_if_urgent && since_ns >= RECYCLE_ANYWAY_NS &&
-					      table_load(flight) >= RECYCLE_ABOVE);
+					      capture_table_load(flight->capture) >= RECYCLE_ABOVE);
 }
 
 /*
@@ -151,7 +134,7 @@ static bool should_sweep(const struct flight *flight, u64 keep_ns)
 
 bool flight_is_crowded(const struct flight *flight)
 {
-	return table_load(flight) >= CROWDED_ABOVE;
+	return capture_table_load(flight->capture) >= CROWDED_ABOVE;
 }
 
 bool flight_wait(struct flight *flight, u64 deadline_ns, bool *is_due, GError **error)
@@ -160,7 +143,7 @@ bool flight_wait(struct flight *flight, u64 deadline_ns, bool *is_due, GError **
 
 	if (!capture_wait(capture, deadline_ns, error))
 		return false;
-	capture_collect(capture, NULL, take_new_site, flight);
+	capture_collect(capture, NULL, pack_stack, flight);
 	*is_due = capture->drained_ns >= deadline_ns || lanes_alarm_rang(capture->lanes) ||
 		  should_recycle(flight, true) || (capture->context.wants_poll && !flight->writer);
 	return true;
@@ -198,7 +181,7 @@ bool flight_poll(struct flight *flight, site_counter count, void *context, GErro
 	if (!totals)
 		return false;
 	/* After the totals, so that every site in them is known. */
-	capture_collect(capture, NULL, take_new_site, flight);
+	capture_collect(capture, NULL, pack_stack, flight);
 	g_array_set_size(flight->growth, 0);
 	flight->growth_from_ns = flight->polled_ns;
 	for (guint i = 0; i < totals->len; i++) {
@@ -226,7 +209,7 @@ static void retire(struct flight *flight, const struct pwr_site_totals *totals)
 	g_hash_table_remove(flight->totals, GUINT_TO_POINTER(totals->id));
 	if (!site)
 		return;
-	flight->nr_thread_sites -= is_of_thread(site);
+	flight->capture->nr_thread_sites -= site_is_of_thread(site);
 	g_hash_table_steal(flight->capture->sites, GUINT_TO_POINTER(totals->id));
 	retired = g_new(struct retired_site, 1);
 	*retired = (struct retired_site){ site, flight->polled_ns, { retired }, { site } };
@@ -253,7 +236,7 @@ static bool recycle(struct flight *flight, GError **error)
 	for (guint i = 0; i < freed->len; i++)
 		retire(flight, &g_array_index(freed, struct pwr_site_totals, i));
 	capture->recycled_ns = capture->drained_ns;
-	flight->sites_after_recycling = g_hash_table_size(capture->sites);
+	capture->sites_after_recycling = g_hash_table_size(capture->sites);
 	return true;
 }
 

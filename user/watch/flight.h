@@ -14,8 +14,6 @@ typedef struct flight {
 	u64 polled_ns;
 	GArray *growth; /* of struct pwr_site_totals: what sites added in that poll's interval */
 	u64 growth_from_ns;
-	u32 sites_after_recycling;
-	u32 nr_thread_sites; /* among the capture's sites */
 	bool needs_second_pass; /* the last recycling only marked many new sites as unused */
 	GQueue retired; /* sites that the module has freed, but the rings may mention */
 	GHashTable *stacks; /* site -> struct packed_stack, in place of its snapshot */

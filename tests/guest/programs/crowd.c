@@ -25,7 +25,7 @@
 #define TIMERFDS_PER_SECOND 10000
 #define WAKER_PERIOD_S 20
 #define SERVER_POLLS 2000
-#define SLOW_TICKERS 20
+#define SLOW_TICKERS 100 /* one call may have several sites, and these use up each */
 
 static sem_t settled;
 static long polls;
@@ -70,7 +70,9 @@ static void *serve(void *number)
 /* Only a thread with a negative number has a short period. */
 static __attribute__((noipa)) void *tick(void *number)
 {
-	const int is_fast = (long)number < 0, fd = timerfd_create(CLOCK_MONOTONIC, 0);
+	/* Or the compiler would give each kind of thread a call of its own. */
+	volatile int is_fast = (long)number < 0;
+	const int fd = timerfd_create(CLOCK_MONOTONIC, 0);
 	const struct timespec period = { is_fast ? 0 : 36000, 1000000 };
 	unsigned long long ticks;
 

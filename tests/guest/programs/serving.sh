@@ -30,7 +30,7 @@ start_server() {
 	await_server ready
 }
 
-# poll_in_server USR1|USR2: a new thread sleeps, or reads a timerfd, 2,000 times, where others wait.
+# poll_in_server USR1|USR2: a new thread sleeps, or reads a timerfd, 2,000 times.
 poll_in_server() {
 	kill "-$1" "$server"
 	await_server polled

@@ -51,11 +51,24 @@ find_pollers before
 export TERMINFO_DIRS=/usr/lib/terminfo SHELL=/bin/sh LANG=C.UTF-8 TMUX_TMPDIR="$PWD"
 mkdir -p /dev/pts
 mount -t devpts devpts /dev/pts && defer 'umount -l /dev/pts'
+kill "$server"
+wait
+
+# This way round, top knows a site for each thread.
 tmux -f /dev/null new-session -d -x 120 -y 24 'exec pwrread top'
-sleep 21
+top=$(tmux display-message -p '#{pane_pid}')
+wait_until is_capturing "$top"
+sleep 5
+cost "top, alone" "$top"
+sleep 5
+cost "top, alone" "$top"
+start_server 20000 0 0 0
+sleep 10
+cost "top, with the crowd" "$top"
+sleep 5
+cost "top, with the crowd" "$top"
 taskset 2 culprit nanosleep 1000 1000000 &
 sleep 5
 tmux capture-pane -p | tee /out/top.txt
-cost top "$(tmux display-message -p '#{pane_pid}')"
 kill $! "$server"
 wait

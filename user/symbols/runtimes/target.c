@@ -17,7 +17,6 @@
 #define FETCH_COST 64
 
 #define MAX_MAPPINGS (1U << 17)
-#define MAX_THREADS 64U
 /* Nearly three million symbols. A sparse file can claim any number at no cost to its owner. */
 #define MAX_SYMBOL_TABLE_BYTES (64U << 20)
 
@@ -187,10 +186,10 @@ void target_begin_look(struct target *target, const u32 *tids, u32 count)
 	target->mappings_are_fresh = !target->look++;
 	target->budget = LOOK_BUDGET;
 	target->threads = g_array_new(false, true, sizeof(struct target_thread));
-	for (u32 i = 0; i < MIN(count, MAX_THREADS); i++)
+	for (u32 i = 0; i < MIN(count, TARGET_MAX_THREADS); i++)
 		add_thread(target, earlier, tids[i]);
 	for (char *rest = list, *line;
-	     (line = strsep(&rest, "\n")) && *line && target->threads->len < MAX_THREADS;)
+	     (line = strsep(&rest, "\n")) && *line && target->threads->len < TARGET_MAX_THREADS;)
 		add_thread(target, earlier, strtoul(line, NULL, 10));
 	target->now_ns = source->clock_ns(source->context, CLOCK_MONOTONIC);
 	target->realtime_ns = source->clock_ns(source->context, CLOCK_REALTIME);

@@ -11,10 +11,12 @@
 
 #include "base/base.h"
 
+#define TARGET_MAX_THREADS 64U /* in one look */
+
 /* Where a target's bytes come from: /proc, or in tests a recording. */
 struct target_source {
 	bool (*read_memory)(void *context, u64 address, void *buffer, size_t size);
-	/* A file of /proc/PID, to be freed, or for "task" the thread ids, a line each; or NULL. */
+	/* A file of /proc/PID, to be freed, or for "task" the first thread ids, a line each; or NULL. */
 	char *(*read_proc)(void *context, const char *name);
 	/* A descriptor of the file that is mapped there, or -1. */
 	int (*open_mapped)(void *context, u64 start, u64 end, const char *path);

@@ -31,7 +31,7 @@ static char *list_threads(const struct live_process *process)
 	GString *list = g_string_new(NULL);
 	const char *tid;
 
-	while (threads && (tid = g_dir_read_name(threads)))
+	for (u32 i = 0; threads && i < TARGET_MAX_THREADS && (tid = g_dir_read_name(threads)); i++)
 		g_string_append_printf(list, "%s\n", tid);
 	return g_string_free(list, false);
 }

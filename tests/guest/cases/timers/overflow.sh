@@ -17,3 +17,15 @@ sleep 5
 poll_in_server USR1
 poll_beside_server full
 stop_reader
+kill "$server"
+wait
+
+# A reader that is stopped recycles nothing, so the threads' table stays full.
+start_reader /out/stuck.pwr --buffer 16M
+kill -STOP "$reader"
+start_server 5500 0 0 0
+poll_in_server USR1
+poll_in_server USR2
+poll_beside_server stuck
+kill -CONT "$reader"
+stop_reader
