@@ -22,6 +22,7 @@ symbols/files
 	symbols
 	symbols/runtimes
 	symbols/runtimes/go symbols/runtimes/hotspot symbols/runtimes/loops symbols/runtimes/python symbols/runtimes/node
+capture/machine
 capture import analysis
 	capture/sideband
 	capture/collectors capture/inspection capture/instances capture/blockers

@@ -42,15 +42,16 @@ void intern_drop_passing(void);
 /* Starts a thread with a small stack, which leaves all signals to its caller. */
 bool thread_start(pthread_t *thread, void *(*run)(void *unused));
 
-/* Raises a low soft limit on descriptors towards the usual 1,024; and undoes that, for a command. */
+/* Raises the soft limit on descriptors to the hard one; and undoes that, for a command. */
 void fd_raise_limit(void);
 void fd_restore_limit(void);
-/* So many of the usual 1,024, or as large a share of a lower limit. */
+/* Counts descriptors that are held for each CPU as taken, unless that would leave too few. */
+bool fd_set_aside(u64 count, u64 leaving);
+void fd_give_back(u64 count);
+/* So many of the usual 1,024, or as large a share of fewer that are left. */
 u32 fd_share(u32 of_usual);
-/* How many descriptors the hard limit allows above the usual 1,024. */
+/* How many are left above the usual 1,024. */
 u64 fd_nr_spare(void);
-/* Takes fd, and gives one of those if it can, so that the usual ones are left for other uses. */
-int fd_move_to_spare(int fd);
 
 /* Notes are sentences for the user about how far the figures hold. Repeats are dropped. */
 GPtrArray *notes_new(void);

@@ -92,7 +92,7 @@ static void *read_with(void *(*reader)(int fd), const char *path)
 	}
 	contents = reader(fd);
 	if (file && kept.room) {
-		file->fd = fd_move_to_spare(fd);
+		file->fd = fd;
 		kept.room--;
 	} else {
 		close(fd);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/platform.h"
 
-#include <stdio.h>
 #include <sys/utsname.h>
 #include <time.h>
 
 #include "base/sysfs.h"
+#include "capture/machine/core_types.h"
+#include "capture/machine/cpuinfo.h"
 
 #define CPUS "/sys/devices/system/cpu"
 #define STATE CPUS "/cpu%u/cpuidle/state%u/"
@@ -38,6 +39,7 @@ void platform_complete(struct trace_header *header)
 		       read_state(&info->states[info->nr_states], cpu, info->nr_states))
 			info->nr_states++;
 	}
+	core_types_find("", header);
 }
 
 /* Without sysfs, every possible CPU is taken to be there. */
@@ -68,25 +70,6 @@ void platform_read(struct trace_header *header)
 	platform_complete(header);
 }
 
-/* Only the first CPU's entry, and only once: on x86 each one can cost an IPI. */
-static char **first_cpuinfo(void)
-{
-	static GPtrArray *lines;
-	g_autofree char *line = NULL;
-	size_t size = 0;
-	FILE *file;
-
-	if (lines)
-		return (char **)lines->pdata;
-	lines = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-	file = fopen("/proc/cpuinfo", "re");
-	while (file && getline(&line, &size, file) > 1)
-		g_ptr_array_add(lines, g_strdup(line));
-	if (file)
-		fclose(file);
-	return (char **)lines->pdata;
-}
-
 static void write_cpu_model(struct writer *writer)
 {
 	static const char *const fields[][2] = {
@@ -96,12 +79,18 @@ static void write_cpu_model(struct writer *writer)
 		{ "CPU part", "cpu_part" },
 	};
 
-	for (char **line = first_cpuinfo(); *line; line++) {
-		g_auto(GStrv) parts = g_strsplit(*line, ":", 2);
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+		if (cpuinfo_field(fields[i][0]))
+			writer_property(writer, fields[i][1], "%s", cpuinfo_field(fields[i][0]));
+}
 
-		for (size_t i = 0; parts[1] && i < G_N_ELEMENTS(fields); i++)
-			if (!strcmp(g_strstrip(parts[0]), fields[i][0]))
-				writer_property(writer, fields[i][1], "%s", g_strstrip(parts[1]));
+static void write_core_types(const struct trace_header *header, struct writer *writer)
+{
+	for (u32 i = 0; trace_is_hybrid(header) && i < header->nr_core_types; i++) {
+		g_autofree char *key = g_strconcat("core_type ", header->core_types[i].name, NULL);
+		g_autofree char *cpus = trace_cpus_of_type(header, &header->core_types[i]);
+
+		writer_property(writer, key, "%s", cpus);
 	}
 }
 
@@ -180,6 +169,7 @@ void platform_write_properties(const struct trace_header *header, struct writer 
 			writer_property(writer, files[i][0], "%s", value);
 	}
 	write_cpu_model(writer);
+	write_core_types(header, writer);
 	write_idle_states(header, writer);
 	write_tick_modes(writer);
 	writer_property(writer, "recorded_at", "%d-%02d-%02dT%02d:%02d:%02dZ",

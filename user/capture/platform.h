@@ -5,7 +5,7 @@
 
 #include "trace/writer.h"
 
-/* Fills in the kernel, and each CPU's presence, topology and idle states. */
+/* Fills in the kernel, and each CPU's presence, topology, core type and idle states. */
 void platform_read(struct trace_header *header);
 /* Fills in what platform_read() could not: CPUs that were offline, and drivers loaded since. */
 void platform_complete(struct trace_header *header);

@@ -40,9 +40,18 @@ static void encode_cpu(const struct cpu_info *cpu, GByteArray *out)
 		put_uint(entry, state->target_residency_ns);
 		put_uint(entry, state->polling);
 		put_uint(entry, state->disabled);
+		put_uint(entry, state->lacks);
 		put_entry(out, entry);
 	}
 	put_uint(out, cpu->start);
+	put_uint(out, cpu->core_type);
+}
+
+static const char *get_optional_string(struct cursor *in)
+{
+	const char *text = get_string(in);
+
+	return *text ? text : NULL;
 }
 
 static bool decode_cpu(struct cpu_info *cpu, struct cursor in)
@@ -55,18 +64,50 @@ static bool decode_cpu(struct cpu_info *cpu, struct cursor in)
 	for (u32 i = 0; i < cpu->nr_states; i++) {
 		struct idle_state_info *state = &cpu->states[i];
 		struct cursor entry = get_bytes(&in);
-		const char *name = get_string(&entry);
 
-		state->name = *name ? name : NULL;
+		state->name = get_optional_string(&entry);
 		state->exit_latency_ns = get_uint(&entry);
 		state->target_residency_ns = get_uint(&entry);
 		state->polling = get_uint(&entry);
 		state->disabled = get_uint(&entry);
+		if (cursor_left(&entry))
+			state->lacks = get_bounded(&entry, G_MAXUINT8);
 		in.bad |= entry.bad;
 	}
 	if (cursor_left(&in))
 		cpu->start = get_bounded(&in, CPU_START_OVERWRITTEN);
+	if (cursor_left(&in))
+		cpu->core_type = get_bounded(&in, MAX_CORE_TYPES);
 	return !in.bad;
+}
+
+static void encode_core_types(const struct trace_header *header, GByteArray *out)
+{
+	g_autoptr(GByteArray) entry = g_byte_array_new();
+
+	put_uint(out, header->nr_core_types);
+	for (u32 i = 0; i < header->nr_core_types; i++) {
+		put_string(entry, header->core_types[i].name);
+		put_string(entry, header->core_types[i].pmu);
+		put_string(entry, header->core_types[i].cpu_id);
+		put_string(entry, header->core_types[i].revision);
+		put_entry(out, entry);
+	}
+}
+
+static void decode_core_types(struct trace_header *header, struct cursor *in)
+{
+	header->nr_core_types = get_bounded(in, MAX_CORE_TYPES);
+	for (u32 i = 0; i < header->nr_core_types; i++) {
+		struct core_type *type = &header->core_types[i];
+		struct cursor entry = get_bytes(in);
+
+		type->name = get_string(&entry);
+		type->pmu = get_optional_string(&entry);
+		type->cpu_id = get_optional_string(&entry);
+		type->revision = get_optional_string(&entry);
+		in->bad |= entry.bad;
+	}
 }
 
 void trace_header_encode(const struct trace_header *header, GByteArray *out)
@@ -93,6 +134,7 @@ void trace_header_encode(const struct trace_header *header, GByteArray *out)
 	put_uint(out, header->overwritten);
 	put_uint(out, header->has_uncounted_loss);
 	put_uint(out, header->has_untimed_suspends);
+	encode_core_types(header, out);
 }
 
 bool trace_header_decode(struct trace_header *header, struct cursor *in)
@@ -121,5 +163,41 @@ bool trace_header_decode(struct trace_header *header, struct cursor *in)
 		header->has_uncounted_loss = get_uint(in);
 		header->has_untimed_suspends = get_uint(in);
 	}
+	if (cursor_left(in))
+		decode_core_types(header, in);
 	return !in->bad;
+}
+
+u32 trace_nr_present(const struct trace_header *header)
+{
+	u32 count = 0;
+
+	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++)
+		count += header->cpus[cpu].present;
+	return count;
+}
+
+const struct core_type *trace_core_type(const struct trace_header *header, u32 cpu)
+{
+	const u32 place = cpu < header->nr_cpus ? header->cpus[cpu].core_type : 0;
+
+	return place && place <= header->nr_core_types ? &header->core_types[place - 1] : NULL;
+}
+
+char *trace_cpus_of_type(const struct trace_header *header, const struct core_type *type)
+{
+	GString *list = g_string_new(NULL);
+
+	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
+		const u32 first = cpu;
+
+		if (trace_core_type(header, cpu) != type)
+			continue;
+		while (cpu + 1 < header->nr_cpus && trace_core_type(header, cpu + 1) == type)
+			cpu++;
+		g_string_append_printf(list, "%s%u", list->len ? "," : "", first);
+		if (cpu > first)
+			g_string_append_printf(list, "-%u", cpu);
+	}
+	return g_string_free(list, FALSE);
 }

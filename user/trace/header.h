@@ -34,9 +34,16 @@
 #define TRACE_HAS_CORE 0x7ff
 
 #define MAX_IDLE_STATES 16
+#define MAX_CORE_TYPES 8
 #define MAX_OVERWRITTEN (1ULL << 48)
 /* No clock reads more, so that sums and differences of two times fit in an s64. */
 #define MAX_TIME_NS ((1ULL << 62) - 1)
+
+/* The files of an idle state that were absent or made no sense. Their figures are 0. */
+#define STATE_LACKS_NAME 0x1
+#define STATE_LACKS_LATENCY 0x2
+#define STATE_LACKS_RESIDENCY 0x4
+#define STATE_LACKS_DISABLE 0x8
 
 struct idle_state_info {
 	const char *name; /* NULL if the state is not described */
@@ -44,6 +51,15 @@ struct idle_state_info {
 	u64 target_residency_ns;
 	bool polling;
 	bool disabled;
+	u8 lacks; /* STATE_LACKS_* */
+};
+
+/* CPUs of one design. A hybrid machine has several. What is not known is NULL. */
+struct core_type {
+	const char *name; /* such as cpu_atom or cortex-a55; never NULL */
+	const char *pmu; /* its folder in /sys/bus/event_source/devices */
+	const char *cpu_id; /* as formula files match it: GenuineIntel-6-AA-4, or 0x41-0xd05 */
+	const char *revision; /* Arm's, such as r1p0 */
 };
 
 /* What an import knows of the time before a CPU's first event. */
@@ -61,6 +77,7 @@ struct cpu_info {
 	u32 nr_states; /* 0 without a cpuidle driver */
 	struct idle_state_info states[MAX_IDLE_STATES];
 	u8 start; /* enum cpu_start */
+	u8 core_type; /* its place in core_types, plus one; 0 if it is not known */
 };
 
 enum sample_source {
@@ -86,6 +103,8 @@ struct trace_header {
 	struct cpu_info *cpus;
 	u32 nr_counters;
 	struct counter_info counters[PWR_MAX_COUNTERS];
+	u32 nr_core_types; /* 0 in an import, and in older results */
+	struct core_type core_types[MAX_CORE_TYPES];
 
 	/* These are only for imports. */
 	u64 overwritten; /* events that were lost from the start of the trace's buffers */
@@ -98,5 +117,16 @@ void trace_header_init(struct trace_header *header, u32 nr_cpus);
 void trace_header_clear(struct trace_header *header);
 void trace_header_encode(const struct trace_header *header, GByteArray *out);
 bool trace_header_decode(struct trace_header *header, struct cursor *in);
+
+u32 trace_nr_present(const struct trace_header *header);
+/* NULL if it is not known, as for a CPU that was offline. */
+const struct core_type *trace_core_type(const struct trace_header *header, u32 cpu);
+/* A list such as "0-3,8", to be freed. */
+char *trace_cpus_of_type(const struct trace_header *header, const struct core_type *type);
+
+static inline bool trace_is_hybrid(const struct trace_header *header)
+{
+	return header->nr_core_types > 1;
+}
 
 #endif

@@ -202,6 +202,7 @@ Test(symbols_sideband, the_last_of_many_binaries_is_held_too)
 		cr_skip_test("the hard limit on open files is low");
 	limit.rlim_cur = NR_BINARIES / 2;
 	cr_assert_eq(setrlimit(RLIMIT_NOFILE, &limit), 0);
+	fd_raise_limit();
 	/* Without a build ID, other contents make another binary. */
 	cr_assert(g_file_get_contents(FIXTURE("noid"), &bytes, &size, NULL));
 	for (u32 i = 0; i < NR_BINARIES; i++) {
@@ -220,6 +221,7 @@ Test(symbols_sideband, the_last_of_many_binaries_is_held_too)
 	scene_install(FIXTURE("rebuilt"), "app");
 	finish();
 	cr_expect_str_eq(armed_by(site), "nap");
+	fd_restore_limit();
 	getrlimit(RLIMIT_NOFILE, &after);
 	cr_expect_eq(after.rlim_cur, limit.rlim_cur, "a command would inherit another limit");
 }

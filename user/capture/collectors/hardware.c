@@ -16,6 +16,8 @@
 #define PMUS "/sys/bus/event_source/devices/"
 /* The share of the time between the two readings for which a counter must have run. */
 #define MIN_RUNNING 0.98
+/* Of the usual 1,024 descriptors, these are left to the rest of the capture. */
+#define OTHER_DESCRIPTORS 512
 
 struct open_counter {
 	struct hardware_count count; /* until the end, its first reading and the time of that */
@@ -26,6 +28,7 @@ struct open_counter {
 struct counters {
 	GArray *open;
 	int failure; /* errno of a counter that did not open */
+	bool lacks_descriptors;
 	bool is_stopped;
 };
 
@@ -40,24 +43,38 @@ static void open_event(struct counters *counters, const struct trace_header *hea
 		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
 	};
 	struct cpu_mask cpus = { 0 };
+	u32 count = 0;
 
 	if (!terms || !g_str_has_prefix(terms, "event=") ||
-	    (cpu_list && !cpu_mask_parse(&cpus, cpu_list)))
+	    (cpu_list && !cpu_mask_parse(&cpus, cpu_list))) {
+		counters->failure = EINVAL;
 		return;
+	}
+	if (!cpu_list)
+		memset(&cpus, 0xff, sizeof(cpus));
+	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++)
+		count += header->cpus[cpu].online && cpu_mask_has(&cpus, cpu);
+	/* Names matter more than these counts, and take a descriptor for each CPU. */
+	if (!fd_set_aside(count, trace_nr_present(header) + fd_share(OTHER_DESCRIPTORS))) {
+		counters->lacks_descriptors = true;
+		return;
+	}
 	attr.config = g_ascii_strtoull(terms + strlen("event="), NULL, 0);
 	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
 		struct open_counter counter = {
 			.count = { intern(pmu), intern(event), cpu },
 		};
 
-		if (!header->cpus[cpu].online || (cpu_list && !cpu_mask_has(&cpus, cpu)))
+		if (!header->cpus[cpu].online || !cpu_mask_has(&cpus, cpu))
 			continue;
 		counter.fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1,
 					  PERF_FLAG_FD_CLOEXEC);
-		if (counter.fd < 0)
-			counters->failure = errno;
-		else
+		if (counter.fd >= 0) {
 			g_array_append_val(counters->open, counter);
+		} else {
+			counters->failure = errno;
+			fd_give_back(1);
+		}
 	}
 }
 
@@ -76,6 +93,7 @@ static bool advance(struct open_counter *counter, const struct capture_context *
 static void clear_counter(void *counter)
 {
 	close(((struct open_counter *)counter)->fd);
+	fd_give_back(1);
 }
 
 static bool prepare(struct capture_context *context, void **state, GError **error)
@@ -88,7 +106,7 @@ static bool prepare(struct capture_context *context, void **state, GError **erro
 	g_array_set_clear_func(counters->open, clear_counter);
 	if (context->config.flags & PWR_CONFIG_OVERWRITE)
 		return true;
-	if (glob(PMUS "{cstate_*/events/*-residency,msr/events/[am]perf}", GLOB_BRACE, NULL,
+	if (glob(PMUS "{msr/events/[am]perf,cstate_*/events/*-residency}", GLOB_BRACE, NULL,
 		 &found) == 0) {
 		open_event(counters, &context->header, "msr", "tsc");
 		for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -122,7 +140,10 @@ static void drain(void *state, struct capture_context *context, struct writer *w
 			g_array_append_val(counts, counter->count);
 	}
 	hardware_counts_write(writer, (const void *)counts->data, counts->len);
-	if (counters->failure)
+	if (counters->lacks_descriptors)
+		writer_property(writer, "hardware_counters",
+				"some were left out, for want of open files; raise 'ulimit -Hn'");
+	else if (counters->failure)
 		writer_property(writer, "hardware_counters", "some could not be opened: %s",
 				g_strerror(counters->failure));
 	else if (counts->len < counters->open->len)

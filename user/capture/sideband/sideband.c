@@ -10,6 +10,8 @@
 #include "symbols/kernel_build.h"
 
 #define LET_GO_PAUSE_NS NSEC_PER_SEC
+/* What the rest of a capture needs beside the rings. */
+#define OTHER_DESCRIPTORS 96
 
 struct sideband {
 	struct capture_context *context;
@@ -21,6 +23,7 @@ struct sideband {
 	struct kernel_build kernel;
 	struct sideband_ring *rings; /* one for each possible CPU; NULL if nothing is recorded */
 	u32 nr_rings;
+	u32 nr_set_aside; /* descriptors for them */
 	u64 *onlines; /* by CPU, the module's count when the ring was opened */
 	bool rings_may_be_dead;
 	int uevent_fd;
@@ -109,6 +112,18 @@ static void open_rings(struct sideband *sideband)
 		close_rings(sideband);
 }
 
+static void make_room_for_rings(struct sideband *sideband)
+{
+	const u32 count = trace_nr_present(&sideband->context->header);
+
+	if (fd_set_aside(count, OTHER_DESCRIPTORS))
+		sideband->nr_set_aside = count;
+	else
+		sideband->why_off = g_strdup_printf(
+			"%u CPUs need more open files than 'ulimit -Hn' allows; raise it to %u or more",
+			count, count + OTHER_DESCRIPTORS);
+}
+
 static bool sideband_prepare(struct capture_context *context, void **state, GError **error)
 {
 	struct sideband *sideband = g_new0(struct sideband, 1);
@@ -116,6 +131,7 @@ static bool sideband_prepare(struct capture_context *context, void **state, GErr
 	*state = sideband;
 	sideband->context = context;
 	sideband->maps = maps_new();
+	make_room_for_rings(sideband);
 	sideband->files = held_files_new();
 	proxy_set_let_go((struct child_let_go){ capture_close_device, context });
 	if (context->config.flags & PWR_CONFIG_OVERWRITE)
@@ -133,7 +149,8 @@ static bool sideband_prepare(struct capture_context *context, void **state, GErr
 	kernel_build_scan(&sideband->kernel);
 
 	sideband->drained_ns = capture_now(context);
-	sideband->why_off = g_strdup(why_pids_mislead());
+	if (!sideband->why_off)
+		sideband->why_off = g_strdup(why_pids_mislead());
 	if (!sideband->why_off)
 		open_rings(sideband);
 	/* After the rings are open, so that no change falls between the two. */
@@ -379,6 +396,7 @@ static void sideband_release(void *state)
 	held_files_free(sideband->files);
 	kernel_build_clear(&sideband->kernel);
 	maps_free(sideband->maps);
+	fd_give_back(sideband->nr_set_aside);
 	g_free(sideband->why_off);
 	g_free(sideband);
 }

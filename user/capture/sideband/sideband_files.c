@@ -151,7 +151,7 @@ static bool hold(struct held_files *files, const struct map_event *event, const 
 		close(fd);
 		return false;
 	}
-	binary->fd = fd_move_to_spare(fd);
+	binary->fd = fd;
 	files->nr_binaries_open++;
 	files->nr_holds++;
 	return true;
