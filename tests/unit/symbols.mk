@@ -47,6 +47,20 @@ $(FIXTURES)/driver.ko: tests/unit/fixtures/kernel.c
 	$(call show,FIXTURE)
 	$(Q)$(CC) $(FIXTURE_CFLAGS) -r -nostdlib -o $@ $<
 
+UNIT_FIXTURES += $(addprefix $(FIXTURES)/,app.apk driver.ko.xz driver.ko.gz driver.ko.zst)
+
+$(FIXTURES)/app.apk: tests/unit/fixtures/apk.py $(addprefix $(FIXTURES)/,pie.stripped noid arm64.so)
+	$(Q)python3 $< $@ $(filter-out $<,$^)
+
+$(FIXTURES)/%.xz: $(FIXTURES)/%
+	$(Q)xz --check=crc32 <$< >$@
+
+$(FIXTURES)/%.gz: $(FIXTURES)/%
+	$(Q)gzip <$< >$@
+
+$(FIXTURES)/%.zst: $(FIXTURES)/%
+	$(Q)zstd <$< >$@
+
 GO_SERVICE := $(shell find tests/runtimes/go -name "*.go")
 
 $(FIXTURES)/go $(FIXTURES)/go-arm64: $(GO_SERVICE)

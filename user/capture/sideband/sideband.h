@@ -3,6 +3,7 @@
 #ifndef PWR_CAPTURE_SIDEBAND_SIDEBAND_H
 #define PWR_CAPTURE_SIDEBAND_SIDEBAND_H
 
+#include "symbols/files/archive.h"
 #include "symbols/maps.h"
 #include "symbols/symbols.h"
 
@@ -39,11 +40,15 @@ struct found_file {
 	int fd; /* -1 for a remote file */
 	char *identity; /* NULL unless it is an ELF file, or its mount is silent */
 	s64 changed_ns; /* it was another file before this time */
+	bool is_archive; /* then the identity is that of the member that is mapped */
+	struct member member;
 };
 
 /* The file that a CHANGE_MAP means. The caller owns what is found. */
 bool mapped_file_find(const struct map_event *event, struct found_file *found);
-/* A descriptor, or -1. */
+/* Takes fd, which is the event's file or -1. Gives the binary that is mapped from it, or -1. */
+int mapped_binary_in(int fd, const struct map_event *event, const char *identity);
+/* That binary, by any way to the file; or -1. */
 int mapped_file_open(const struct map_event *event, const char *identity);
 
 /* sideband_files.c: identifies mapped files, and keeps them within reach. */

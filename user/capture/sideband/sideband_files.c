@@ -38,11 +38,13 @@ struct held_jit {
 struct known_inode {
 	char *identity;
 	s64 changed_ns; /* it was another file before this time */
+	bool is_archive;
+	struct member *member; /* the library that is mapped from an archive; or NULL */
 };
 
 struct held_files {
 	GHashTable *binaries; /* identity -> struct held_binary */
-	GHashTable *inodes; /* "DEVICE:INODE" -> struct known_inode, for one batch */
+	GHashTable *inodes; /* inode_key() -> struct known_inode, for one batch */
 	GHashTable *pinned; /* the same for held files, whose numbers cannot go to others */
 	GHashTable *jits; /* pid -> struct held_jit */
 	u32 room; /* for open binaries */
@@ -76,6 +78,7 @@ static void free_inode(void *data)
 	struct known_inode *inode = data;
 
 	g_free(inode->identity);
+	g_free(inode->member);
 	g_free(inode);
 }
 
@@ -159,24 +162,56 @@ static bool hold(struct held_files *files, const struct map_event *event, const 
 
 static struct known_inode *copy_inode(const struct known_inode *inode)
 {
-	const struct known_inode copy = { g_strdup(inode->identity), inode->changed_ns };
+	struct known_inode *copy = g_memdup2(inode, sizeof(*inode));
 
-	return g_memdup2(&copy, sizeof(copy));
+	copy->identity = g_strdup(inode->identity);
+	copy->member = g_memdup2(inode->member, sizeof(*inode->member));
+	return copy;
+}
+
+/* An archive holds other code at each offset. */
+static char *inode_key(const struct map_event *event, bool is_archive)
+{
+	return g_strdup_printf("%llx:%llx:%llx", event->device, event->inode,
+			       is_archive ? event->change.file_offset : ~0ULL);
+}
+
+static struct known_inode *look_up_inode(GHashTable *inodes, const struct map_event *event)
+{
+	struct known_inode *inode = NULL;
+
+	for (int is_archive = 0; is_archive <= 1 && !inode; is_archive++) {
+		g_autofree char *key = inode_key(event, is_archive);
+
+		inode = g_hash_table_lookup(inodes, key);
+	}
+	return inode;
+}
+
+static bool still_holds(const struct held_binary *binary, const char *identity)
+{
+	g_autofree char *found = NULL;
+	struct member member;
+
+	if (!archive_member_at(binary->fd, binary->last.change.file_offset, &member))
+		return identity_matches(identity, binary->fd);
+	found = identity_of_part(binary->fd, member.offset, member.size);
+	return !g_strcmp0(found, identity);
 }
 
 /* For a process that has gone, there may be no other way to a container's file or a deleted one. */
-static struct known_inode *recall_inode(const struct held_files *files, const char *key)
+static struct known_inode *recall_inode(const struct held_files *files,
+					const struct map_event *event)
 {
-	const struct known_inode *inode = g_hash_table_lookup(files->pinned, key);
+	const struct known_inode *inode = look_up_inode(files->pinned, event);
 	const struct held_binary *binary =
 		inode ? g_hash_table_lookup(files->binaries, inode->identity) : NULL;
 
 	/* It may have been overwritten in place. */
-	return binary && identity_matches(inode->identity, binary->fd) ? copy_inode(inode) : NULL;
+	return binary && still_holds(binary, inode->identity) ? copy_inode(inode) : NULL;
 }
 
-static struct known_inode *read_inode(struct held_files *files, const struct map_event *event,
-				      const char *key)
+static struct known_inode *read_inode(struct held_files *files, const struct map_event *event)
 {
 	struct known_inode *inode;
 	struct found_file found;
@@ -184,28 +219,32 @@ static struct known_inode *read_inode(struct held_files *files, const struct map
 	if (!mapped_file_find(event, &found))
 		return NULL;
 	inode = g_new(struct known_inode, 1);
-	*inode = (struct known_inode){ found.identity, found.changed_ns };
+	*inode = (struct known_inode){ found.identity, found.changed_ns, found.is_archive };
+	if (found.is_archive && found.identity)
+		inode->member = g_memdup2(&found.member, sizeof(found.member));
 	if (inode->identity && hold(files, event, inode->identity, found.fd))
-		g_hash_table_insert(files->pinned, g_strdup(key), copy_inode(inode));
+		g_hash_table_insert(files->pinned, inode_key(event, inode->is_archive),
+				    copy_inode(inode));
 	else if (!inode->identity && found.fd >= 0)
 		close(found.fd);
 	return inode;
 }
 
-static const char *identify_inode(struct held_files *files, const struct map_event *event)
+static const char *identify_inode(struct held_files *files, const struct map_event *event,
+				  const struct member **member)
 {
-	g_autofree char *key = g_strdup_printf("%llx:%llx", event->device, event->inode);
-	struct known_inode *inode = g_hash_table_lookup(files->inodes, key);
+	struct known_inode *inode = look_up_inode(files->inodes, event);
 
 	if (!inode) {
-		inode = recall_inode(files, key) ?: read_inode(files, event, key);
+		inode = recall_inode(files, event) ?: read_inode(files, event);
 		if (!inode)
 			return NULL;
-		g_hash_table_insert(files->inodes, g_steal_pointer(&key), inode);
+		g_hash_table_insert(files->inodes, inode_key(event, inode->is_archive), inode);
 	}
-	if (event->from_snapshot || inode->changed_ns <= (s64)event->change.time_ns)
-		return inode->identity;
-	return NULL;
+	if (!event->from_snapshot && inode->changed_ns > (s64)event->change.time_ns)
+		return NULL;
+	*member = inode->member;
+	return inode->identity;
 }
 
 static void watch_jit(struct held_files *files, const struct map_event *event)
@@ -232,12 +271,13 @@ static bool has_prefix_in(const char *path, const char *const *prefixes)
 	return false;
 }
 
-static const char *identify(struct held_files *files, const struct map_event *event)
+static const char *identify(struct held_files *files, const struct map_event *event,
+			    const struct member **member)
 {
 	/* A 32-bit process has another vDSO than ours. */
 	if (!strcmp(event->path, VDSO_PATH))
 		return event->change.start > UINT32_MAX ? files->vdso : NULL;
-	return event->inode ? identify_inode(files, event) : NULL;
+	return event->inode ? identify_inode(files, event, member) : NULL;
 }
 
 void held_files_identify(struct held_files *files, struct maps *maps, struct map_event *event)
@@ -246,13 +286,18 @@ void held_files_identify(struct held_files *files, struct maps *maps, struct map
 		"//anon",  "[anon",	"[heap]",      "[stack]",	 "/SYSV",
 		"/memfd:", "/dev/zero", "/dev/ashmem", "/anon_hugepage", NULL,
 	};
+	g_autofree char *member_path = NULL;
+	const struct member *member = NULL;
 	char *path = event->path;
 	const char *identity;
 
 	if (g_str_has_suffix(path, DELETED_SUFFIX))
 		path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
-	identity = identify(files, event);
-	if (!identity && (!path[0] || has_prefix_in(path, memory))) {
+	identity = identify(files, event, &member);
+	if (member) {
+		path = member_path = g_strconcat(path, MEMBER_SEPARATOR, member->name, NULL);
+		event->change.file_offset -= member->offset;
+	} else if (!identity && (!path[0] || has_prefix_in(path, memory))) {
 		path = JIT_PATH;
 		event->change.file_offset = event->change.start;
 		watch_jit(files, event);
@@ -297,6 +342,13 @@ struct user_search {
 	bool runs; /* the process being visited */
 };
 
+static bool is_at_or_in(const char *path, const char *file)
+{
+	const char *rest = g_str_has_prefix(path, file) ? path + strlen(file) : NULL;
+
+	return rest && (!*rest || g_str_has_prefix(rest, MEMBER_SEPARATOR));
+}
+
 /* The lowest pid is likeliest to last. */
 static void note_user(void *context, u32 pid, const struct change *mapping)
 {
@@ -306,7 +358,7 @@ static void note_user(void *context, u32 pid, const struct change *mapping)
 
 	if (!binary)
 		return;
-	if (strcmp(binary->last.path, mapping->file->path))
+	if (!is_at_or_in(mapping->file->path, binary->last.path))
 		binary->user_of_copy = search->runs ? pid : binary->user_of_copy;
 	else if (!search->runs)
 		binary->had_recent_user = true;
@@ -418,7 +470,8 @@ static int lend_binary(void *context, const char *identity)
 		return -1;
 	/* A file that was overwritten in place is no longer the one that was held. */
 	if (binary->fd >= 0)
-		fd = keep_if_matching(identity, fcntl(binary->fd, F_DUPFD_CLOEXEC, 0));
+		fd = mapped_binary_in(fcntl(binary->fd, F_DUPFD_CLOEXEC, 0), &binary->last,
+				      identity);
 	return fd >= 0 ? fd : mapped_file_open(&binary->last, identity);
 }
 

@@ -19,9 +19,12 @@ enum route {
 };
 
 struct file_facts {
+	u64 mapped_offset; /* given, not found; first for proxy_run_with() */
 	struct stat status;
 	bool has_other_device; /* than its mappings show, as on overlayfs and btrfs */
 	char identity[160]; /* empty unless it is an ELF file */
+	bool is_archive;
+	struct member member;
 };
 
 G_STATIC_ASSERT(sizeof(struct file_facts) <= PROXY_ANSWER_BYTES);
@@ -50,6 +53,13 @@ static bool is_remote(const struct map_event *event, enum route route, struct re
 	return path_is_remote(root_pid(event, route), event->path, mount);
 }
 
+int mapped_binary_in(int fd, const struct map_event *event, const char *identity)
+{
+	if (is_archive(fd))
+		fd = archive_open_at(fd, event->change.file_offset);
+	return keep_if_matching(identity, fd);
+}
+
 int mapped_file_open(const struct map_event *event, const char *identity)
 {
 	int fd = -1;
@@ -58,14 +68,14 @@ int mapped_file_open(const struct map_event *event, const char *identity)
 		g_autofree char *path = path_by(event, route);
 		struct remote_mount mount;
 
-		fd = keep_if_matching(identity, is_remote(event, route, &mount) ?
-							open_remote(&mount, path) :
-							open_regular("%s", path));
+		fd = is_remote(event, route, &mount) ? open_remote(&mount, path) :
+						       open_regular("%s", path);
+		fd = mapped_binary_in(fd, event, identity);
 	}
 	return fd;
 }
 
-/* Leaves the facts zeroed if it cannot be opened. */
+/* Finds no facts if it cannot be opened. */
 static int open_and_examine(const char *path, struct file_facts *facts)
 {
 	const int fd = open_regular("%s", path);
@@ -78,6 +88,9 @@ static int open_and_examine(const char *path, struct file_facts *facts)
 				  ((u32)system.f_type == OVERLAYFS_SUPER_MAGIC ||
 				   (u32)system.f_type == BTRFS_SUPER_MAGIC);
 	identity = identity_of(fd);
+	facts->is_archive = !identity && is_archive(fd);
+	if (facts->is_archive && archive_member_at(fd, facts->mapped_offset, &facts->member))
+		identity = identity_of_part(fd, facts->member.offset, facts->member.size);
 	g_strlcpy(facts->identity, identity ?: "", sizeof(facts->identity));
 	return fd;
 }
@@ -108,12 +121,13 @@ bool mapped_file_find(const struct map_event *event, struct found_file *found)
 
 	for (enum route route = 0; route < NR_ROUTES; route++) {
 		g_autofree char *path = path_by(event, route);
-		struct file_facts facts = { 0 };
+		struct file_facts facts = { event->change.file_offset };
 		struct remote_mount mount;
 		int fd = -1;
 
 		if (is_remote(event, route, &mount)) {
-			const struct proxy_reply reply = proxy_run(&mount, examine, path);
+			const struct proxy_reply reply = proxy_run_with(&mount, examine, path,
+									event->change.file_offset);
 
 			memcpy(&facts, reply.answer, sizeof(facts));
 			met_silence |= reply.is_silent;
@@ -124,7 +138,8 @@ bool mapped_file_find(const struct map_event *event, struct found_file *found)
 			/* Once nothing maps a file, it can be rewritten or its number reused. */
 			*found = (struct found_file){
 				fd, facts.identity[0] ? g_strdup(facts.identity) : NULL,
-				route == BY_MAPPING ? 0 : boot_time_of(facts.status.st_ctim)
+				route == BY_MAPPING ? 0 : boot_time_of(facts.status.st_ctim),
+				facts.is_archive, facts.member
 			};
 			return true;
 		}

@@ -18,19 +18,11 @@
 int open_vdso(void)
 {
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-	ssize_t size;
-	int fd;
 
 	if (!header)
 		return -1;
 	/* The section headers come last. */
-	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-	fd = memfd_create("vdso", MFD_CLOEXEC);
-	if (fd >= 0 && write(fd, header, size) != size) {
-		close(fd);
-		return -1;
-	}
-	return fd;
+	return open_bytes(header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize);
 }
 
 s64 boot_time_of(struct timespec stamp)
@@ -94,16 +86,15 @@ static char *build_id_of(Elf *elf)
 static char *fingerprint_of(Elf *elf, int fd)
 {
 	struct stat status;
-	const char *bytes;
 	size_t size;
+	const char *bytes = elf_rawfile(elf, &size);
 
-	if (fstat(fd, &status))
+	if (!bytes || fstat(fd, &status))
 		return NULL;
-	if (status.st_size > MAX_HASHED_BYTES)
-		return g_strdup_printf("stat:%lld:%lld.%09ld", (s64)status.st_size,
+	if (size > MAX_HASHED_BYTES)
+		return g_strdup_printf("stat:%lld:%lld.%09ld", (s64)size,
 				       (s64)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-	bytes = elf_rawfile(elf, &size);
-	return bytes ? g_strdup_printf("hash:%016llx", (u64)XXH3_64bits(bytes, size)) : NULL;
+	return g_strdup_printf("hash:%016llx", (u64)XXH3_64bits(bytes, size));
 }
 
 char *identity_of(int fd)
@@ -113,6 +104,24 @@ char *identity_of(int fd)
 	if (!elf)
 		return NULL;
 	return build_id_of(elf) ?: fingerprint_of(elf, fd);
+}
+
+char *identity_of_part(int fd, u64 offset, size_t size)
+{
+	/* Private and writable, since libelf may convert the bytes in place. */
+	void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, (off_t)offset);
+	char *identity = NULL;
+	Elf *elf;
+
+	if (bytes == MAP_FAILED)
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_memory(bytes, size);
+	if (elf_kind(elf) == ELF_K_ELF)
+		identity = build_id_of(elf) ?: fingerprint_of(elf, fd);
+	elf_end(elf);
+	munmap(bytes, size);
+	return identity;
 }
 
 char *identity_of_notes(const char *path)

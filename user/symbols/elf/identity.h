@@ -29,6 +29,8 @@ Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 char *identity_from_build_id(const void *bytes, size_t size);
 /* NULL unless fd is an ELF file. */
 char *identity_of(int fd);
+/* The same for what copy_part() would give. The offset is that of a page. */
+char *identity_of_part(int fd, u64 offset, size_t size);
 /* From a file of bare ELF notes, as sysfs has for the kernel and its modules; or NULL. */
 char *identity_of_notes(const char *path);
 bool identity_is_build_id(const char *identity);

@@ -7,6 +7,8 @@
 #include <zlib.h>
 
 #include "base/sysfs.h"
+#include "symbols/elf/compressed.h"
+#include "symbols/files/archive.h"
 #include "symbols/files/memo.h"
 
 #define DEBUG_DIR "/usr/lib/debug"
@@ -95,6 +97,19 @@ static void add_namesakes(struct search *search, GPtrArray *paths, const char *n
 		g_ptr_array_add(paths, g_strdup(found->pdata[i]));
 }
 
+/* An APK that was pulled from a device lies anywhere below the sysroot. */
+static void add_members_of_namesakes(struct search *search, GPtrArray *paths, const char *path)
+{
+	const char *member = g_strrstr(path, MEMBER_SEPARATOR);
+	g_autofree char *archive = member ? g_strndup(path, member - path) : NULL;
+	g_autoptr(GPtrArray) archives = g_ptr_array_new_with_free_func(g_free);
+
+	if (archive)
+		add_namesakes(search, archives, archive);
+	for (guint i = 0; i < archives->len; i++)
+		g_ptr_array_add(paths, g_strconcat(archives->pdata[i], member, NULL));
+}
+
 /* Adds an absolute path: under the sysroot first, then as it is. */
 G_GNUC_PRINTF(3, 4)
 static void add_path(struct search *search, GPtrArray *paths, const char *format, ...)
@@ -154,11 +169,24 @@ static int score_detail(Elf *elf)
 	return elf_detail(elf);
 }
 
+static int open_candidate(const char *path)
+{
+	const int fd = open_anywhere("%s", path);
+	const char *separator = g_strrstr(path, MEMBER_SEPARATOR);
+
+	if (fd >= 0)
+		return is_compressed_kernel_file(path) ? open_decompressed(fd) : fd;
+	if (!separator)
+		return -1;
+	return archive_open_named(open_anywhere("%.*s", (int)(separator - path), path),
+				  separator + strlen(MEMBER_SEPARATOR));
+}
+
 /* Tries the paths and removes them. True once the goal is reached. */
 static bool choose(struct choice *choice, const struct wanted *wanted, GPtrArray *paths)
 {
 	for (guint i = 0; i < paths->len && choice->best < choice->goal; i++) {
-		int fd = open_anywhere("%s", (const char *)paths->pdata[i]);
+		int fd = open_candidate(paths->pdata[i]);
 		g_autoptr(Elf) elf = elf_of(fd);
 
 		if (elf && choice->score(elf) > choice->best && is_wanted(wanted, elf, fd)) {
@@ -214,6 +242,7 @@ static int find_binary(struct search *search, const char *path, const char *iden
 	add_build_id(search, paths, identity);
 	if (!choose(&choice, &wanted, paths)) {
 		add_namesakes(search, paths, strcmp(path, VDSO_PATH) ? path : "vdso");
+		add_members_of_namesakes(search, paths, path);
 		choose(&choice, &wanted, paths);
 	}
 	if (choice.fd < 0) {
@@ -269,21 +298,25 @@ static void add_installed_module(struct search *search, GPtrArray *paths, const 
 	if (!search->modules_dep)
 		search->modules_dep = sysfs_text("/lib/modules/%s/modules.dep", release) ?:
 					      g_strdup("");
-	for (const char *at = search->modules_dep; (at = strstr(at, ".ko:")); at++) {
-		const char *line = at;
+	for (const char *end = search->modules_dep; (end = strchr(end, ':')); end++) {
+		const char *line = end, *suffix;
 		g_autofree char *path = NULL;
 		g_autofree char *stem = NULL;
 
 		while (line > search->modules_dep && line[-1] != '\n')
 			line--;
-		if ((size_t)(at - line) < length || at[-(ssize_t)length] != module[0])
+		/* It goes on with .xz, .zst or .gz where modules are compressed. */
+		suffix = g_strrstr_len(line, end - line, ".ko");
+		if (!suffix || (size_t)(suffix - line) < length ||
+		    suffix[-(ssize_t)length] != module[0])
 			continue;
-		path = g_strndup(line, at - line);
+		path = g_strndup(line, suffix - line);
 		stem = stem_of(path);
 		if (strcmp(stem, module))
 			continue;
 		add_path(search, paths, DEBUG_DIR "/lib/modules/%s/%s.ko", release, path);
-		add_path(search, paths, "/lib/modules/%s/%s.ko", release, path);
+		add_path(search, paths, DEBUG_DIR "/lib/modules/%s/%s.ko.debug", release, path);
+		add_path(search, paths, "/lib/modules/%s/%.*s", release, (int)(end - line), line);
 	}
 }
 

@@ -52,25 +52,45 @@ int open_regular_nofollow(const char *path)
 	return fd;
 }
 
-/* Takes fd. Reading a remote file, and even closing it, would wait if its server then stopped. */
-static int copy_to_memory(int fd)
+int copy_part(int fd, u64 offset, u64 size)
 {
+	const int copy = memfd_create("pwrread-copy", MFD_CLOEXEC);
+	const off_t end = (off_t)(offset + size);
+	off_t at = (off_t)offset;
 	struct stat status;
-	off_t copied = 0;
-	int copy;
 
-	if (fd < 0 || fstat(fd, &status) || status.st_size > MAX_COPIED_BYTES)
-		return fd;
-	copy = memfd_create("pwrread-copy", MFD_CLOEXEC);
-	while (copied < status.st_size && sendfile(copy, fd, &copied, COPY_STEP_BYTES) > 0)
+	while (at < end && sendfile(copy, fd, &at, MIN(end - at, COPY_STEP_BYTES)) > 0)
 		proxy_report_progress();
-	close(fd);
-	if (copied == status.st_size && !lseek(copy, 0, SEEK_SET) &&
+	if (at == end && !lseek(copy, 0, SEEK_SET) && !fstat(fd, &status) &&
 	    !futimens(copy, (struct timespec[]){ status.st_atim, status.st_mtim }))
 		return copy;
 	if (copy >= 0)
 		close(copy);
 	return -1;
+}
+
+int open_bytes(const void *bytes, size_t size)
+{
+	const int fd = memfd_create("pwrread-copy", MFD_CLOEXEC);
+
+	if (fd >= 0 && write(fd, bytes, size) != (ssize_t)size) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+/* Takes fd. Reading a remote file, and even closing it, would wait if its server then stopped. */
+static int copy_to_memory(int fd)
+{
+	struct stat status;
+	int copy;
+
+	if (fd < 0 || fstat(fd, &status) || status.st_size > MAX_COPIED_BYTES)
+		return fd;
+	copy = copy_part(fd, 0, status.st_size);
+	close(fd);
+	return copy;
 }
 
 static int fetch(const char *path, void *answer)

@@ -24,4 +24,9 @@ bool is_readable(const char *path);
 /* Before using a path directly: false if its mount is silent, and still is extra_ms later. */
 bool mount_answers(const char *path, u32 extra_ms);
 
+/* A file in memory with part of another's contents, and its times. */
+int copy_part(int fd, u64 offset, u64 size);
+/* A file in memory with these contents. */
+int open_bytes(const void *bytes, size_t size);
+
 #endif

@@ -94,7 +94,8 @@ static void serve(void *socket, void *errand)
 
 void proxy_report_progress(void)
 {
-	g_atomic_int_inc(&proxy.errand->progress);
+	if (proxy.errand)
+		g_atomic_int_inc(&proxy.errand->progress);
 }
 
 static bool start_proxy(void)
@@ -189,7 +190,8 @@ static struct proxy_reply refuse(void)
 	return (struct proxy_reply){ .is_silent = true, .fd = -1 };
 }
 
-struct proxy_reply proxy_run(const struct remote_mount *mount, proxy_job job, const char *path)
+struct proxy_reply proxy_run_with(const struct remote_mount *mount, proxy_job job, const char *path,
+				  u64 argument)
 {
 	struct proxy_reply reply = { .fd = -1 };
 	struct errand *errand;
@@ -200,7 +202,7 @@ struct proxy_reply proxy_run(const struct remote_mount *mount, proxy_job job, co
 	if (proxy.owner != getpid() && !start_proxy())
 		return reply;
 	errand = proxy.child.answer;
-	*errand = (struct errand){ job };
+	*errand = (struct errand){ job, .answer = { argument } };
 	g_strlcpy(errand->path, path, sizeof(errand->path));
 	is_alive = send(proxy.socket, "", 1, MSG_NOSIGNAL) == 1;
 	if (is_alive && !await_reply(errand)) {
@@ -216,6 +218,11 @@ struct proxy_reply proxy_run(const struct remote_mount *mount, proxy_job job, co
 	else
 		end_proxy();
 	return reply;
+}
+
+struct proxy_reply proxy_run(const struct remote_mount *mount, proxy_job job, const char *path)
+{
+	return proxy_run_with(mount, job, path, 0);
 }
 
 u64 proxy_nr_refusals(void)

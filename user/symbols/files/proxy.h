@@ -22,7 +22,10 @@ struct proxy_reply {
 };
 
 struct proxy_reply proxy_run(const struct remote_mount *mount, proxy_job job, const char *path);
-/* For a long job: the mount has just answered. */
+/* The same, for a job that finds an argument in the first word of its answer. */
+struct proxy_reply proxy_run_with(const struct remote_mount *mount, proxy_job job, const char *path,
+				  u64 argument);
+/* For a long job: the mount has just answered. Outside the proxy, it does nothing. */
 void proxy_report_progress(void);
 
 /* The names of the silent mounts with commas between, to be freed; or NULL. */
