@@ -19,7 +19,7 @@ sources() {
 	local deb='deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 
 	echo "$deb $(mirror '' http://deb.debian.org/debian) $1 main"
-	[[ $1 == *-backports ]] ||
+	[[ $1 == *-backports || $1 == sid ]] ||
 		echo "$deb $(mirror -security http://deb.debian.org/debian-security) $1-security main"
 }
 

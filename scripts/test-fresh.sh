@@ -1,23 +1,26 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: test-fresh.sh root|user TARGET...
-# Copies the checkout into a new, minimal Debian 12 root that has only make (and sudo, for the
-# user), makes each target there, and checks that /boot is untouched.
+# Usage: test-fresh.sh SUITE root|user COMMAND...
+# Copies the checkout into a new, minimal root of a Debian suite that has only make (and sudo, for
+# the user), runs each command there, and checks that /boot is untouched.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=scripts/apt.sh
 . "$ROOT/scripts/apt.sh"
 
-[[ $# -ge 2 && $1 =~ ^(root|user)$ ]] || die "$(usage)"
-account=$1
-shift
+[[ $# -ge 3 && $2 =~ ^(root|user)$ ]] || die "$(usage)"
+suite=$1
+account=$2
+shift 2
 make_scratch
 
 git -C "$ROOT" ls-files -z --cached --others --exclude-standard |
 	tar -C "$ROOT" --null -T - --ignore-failed-read -cf "$scratch/source.tar"
-sources bookworm >"$scratch/sources.list"
+sources "$suite" >"$scratch/sources.list"
+# The root uses this machine's mirror, and so follows its rule on the age of a mirror's lists.
+apt-config dump Acquire::Check-Valid-Until >"$scratch/apt.conf"
 
 cat >"$scratch/inside.sh" <<END
 set -eu
@@ -27,8 +30,8 @@ if [ $account = user ]; then
 	echo 'user ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/user
 fi
 chown -R $account: /srv/pwrtrace
-for target in $*; do
-	su - $account -c "cd /srv/pwrtrace && make \$target"
+for command in ${*@Q}; do
+	su - $account -c "cd /srv/pwrtrace && \$command"
 done
 if ls -A /boot | grep .; then
 	echo 'These appeared in /boot.'
@@ -44,11 +47,12 @@ extra='make'
 # removes the root. The namespace keeps those mounts from outliving an interrupted run.
 # shellcheck disable=SC2016 # mmdebstrap passes the root as $1.
 as_root unshare --mount mmdebstrap --mode=root --variant=minbase --include="$extra" \
+	--aptopt="$scratch/apt.conf" --dpkgopt=force-unsafe-io \
 	--customize-hook='mkdir "$1/srv/pwrtrace"' \
 	--customize-hook="tar-in $scratch/source.tar /srv/pwrtrace" \
 	--customize-hook="upload $scratch/inside.sh /srv/inside.sh" \
 	--customize-hook="[ ! -d $certificates ] || cp -a $certificates \"\$1\"/usr/local/share/" \
 	--customize-hook='rm -r "$1"/var/lib/apt/lists/*' \
 	--customize-hook='env -i PATH=/usr/sbin:/usr/bin chroot "$1" sh /srv/inside.sh' \
-	bookworm /dev/null "$scratch/sources.list"
-echo "Passed in a fresh Debian 12, as $account: $*"
+	"$suite" /dev/null "$scratch/sources.list"
+echo "Passed in a fresh Debian $suite, as $account: ${*@Q}"

@@ -49,7 +49,7 @@ cli: user tools $(UNIT_FIXTURES) ## command-line tests; CASES='name ...'
 
 -include $(UNIT_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d)
 
-.PHONY: deps deps-build test test-fresh test-runtimes
+.PHONY: deps deps-build test test-fresh test-distributions test-runtimes
 
 test-runtimes: deps ## the runtimes' readers on further versions of Go, Python, Java and Node.js
 	@$(MAKE) $(PARALLEL) user tools
@@ -67,6 +67,14 @@ deps: ## install the Debian packages that building and testing need
 test: deps ## everything: lint, unit, command-line, browser and guest tests
 	@scripts/test.sh
 
-test-fresh: ## `make demo` and `make test` in a new Debian 12 root; ACCOUNT=user goes through sudo
+test-fresh: ## `make demo` and `make test` in a new Debian root; SUITE=trixie, ACCOUNT=user
 	@scripts/deps.sh fresh
-	@scripts/test-fresh.sh $(or $(ACCOUNT),root) $(or $(TARGETS),demo test)
+	@scripts/test-fresh.sh $(or $(SUITE),bookworm) $(or $(ACCOUNT),root) \
+		$(patsubst %,'make %',$(or $(TARGETS),demo test))
+
+test-distributions: ## `make deps-build && make` in new Debian roots; BUILDS='trixie:gcc sid:clang'
+	@scripts/deps.sh fresh
+	@status=0; for build in $(or $(BUILDS),bullseye:gcc trixie:gcc sid:gcc sid:clang); do \
+		scripts/test-fresh.sh $${build%:*} root "tests/install/first-build.sh $${build#*:}" || \
+			{ echo "not ok - $$build"; status=1; }; \
+	done; exit $$status

@@ -21,10 +21,11 @@ make_here() {
 }
 
 test_each_missing_optional_library_is_named() {
-	local name optional='capstone libdebuginfod libpfm4 libtracecmd ncurses'
+	local name optional='capstone libdebuginfod libpfm4 libtracecmd libzstd ncurses'
 
 	copy_built_reader
-	run make_here user WITHOUT="$optional"
+	# Fewer libraries give fewer folders to include from, which need not compile it all again.
+	run make_here -o build/compile.flags user WITHOUT="$optional"
 	expect_status 0
 	expect_no_match stderr warning
 	for name in $optional; do
@@ -32,7 +33,7 @@ test_each_missing_optional_library_is_named() {
 	done
 	readelf -d build/pwrread >needed
 	expect_match needed libglib
-	expect_no_match needed 'capstone|libpfm|tracecmd|ncurses'
+	expect_no_match needed 'capstone|libpfm|tracecmd|zstd|ncurses'
 
 	expect_error 'built without ncurses; .*libncurses-dev' build/pwrread top
 	printf '\x17\x08\x44tracing6\0' >trace.dat
@@ -60,7 +61,7 @@ test_each_missing_optional_library_is_named() {
 		static const struct command event_command = { .name = "event", .run = run };
 		DEFINE_COMMAND(event_command);
 	END
-	make_here user WITHOUT="$optional"
+	make_here -o build/compile.flags user WITHOUT="$optional"
 	expect_error 'built without libpfm4' build/pwrread event
 }
 
@@ -102,4 +103,23 @@ test_other_systems_headers_are_taken() {
 		"$ROOT"/user/symbols/elf/{names,code}.c 2>used
 	expect_match used ' headers/demangle.h$'
 	expect_match used ' headers/capstone/capstone.h$'
+}
+
+# Nothing here can build those packages, but they must follow the version and the manual's table.
+test_the_recipes_for_fedora_and_arch_are_up_to_date() {
+	local recipes=$ROOT/scripts/packages version fedora arch name count=0
+
+	version=$(pwrread --version | cut -d ' ' -f 2)
+	expect_match "$recipes/pwrtrace.spec" "^Version: +$version$"
+	expect_match "$recipes/PKGBUILD" "^pkgver=$version$"
+	expect_match "$ROOT/docs/guide/install.md" "pwrtrace-$version.tar.gz"
+	grep ^BuildRequires: "$recipes/pwrtrace.spec" | xargs -n 1 >for-fedora
+	bash -c '. "$0"; printf "%s\n" base-devel "${makedepends[@]}"' "$recipes/PKGBUILD" >for-arch
+	while IFS='|' read -r _ _ _ _ fedora arch _; do
+		for name in $fedora; do expect_match for-fedora "^$name$"; done
+		for name in $arch; do expect_match for-arch "^$name$"; done
+		count=$((count + 1))
+	done < <(sed -n '/^## Libraries/,/^A library/{/^|.*`/p}' "$ROOT/docs/guide/install.md" |
+		grep -v linux-headers | tr -d '`')
+	expect_between "$count" 12 20 'the number of rows'
 }
