@@ -24,8 +24,8 @@ each_file() {
 	"$1" 644 "$ROOT/scripts/install/completion.sh" \
 		"$prefix/share/bash-completion/completions/pwrread"
 	"$1" 644 "$BUILD/pwrtrace.service" "$DESTDIR$UNITDIR/pwrtrace.service"
-	for file in "$ROOT"/user/model/formulas/*.ini; do
-		"$1" 644 "$file" "$prefix/share/pwrtrace/formulas/${file##*/}"
+	for file in "$ROOT"/user/model/formulas/*/*.ini; do
+		"$1" 644 "$file" "$prefix/share/pwrtrace/formulas/${file#"$ROOT"/user/model/formulas/}"
 	done
 	for file in "$ROOT"/scripts/prometheus/*.yml; do
 		"$1" 644 "$file" "$prefix/share/pwrtrace/prometheus/${file##*/}"

@@ -55,7 +55,7 @@ test_each_missing_optional_library_is_named() {
 		{
 			struct named_event event;
 
-			return event_parse("uops_issued.any", &event, error) ? EXIT_DONE : EXIT_ERROR;
+			return event_parse_in(EVENT_SOURCES, "uops_issued.any", &event, error) ? EXIT_DONE : EXIT_ERROR;
 		}
 
 		static const struct command event_command = { .name = "event", .run = run };

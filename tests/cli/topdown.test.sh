@@ -14,12 +14,13 @@ analyse() {
 	view counts.pwr topdown >view.json
 }
 
-# expect_percent METRIC=PERCENT...: to one decimal, or null.
+# expect_percent METRIC=PERCENT...: to one decimal, or null; of $CORE_TYPE, if that is set.
 expect_percent() {
 	local percent
 
 	for pair; do
-		percent=$(jq -r --arg name "${pair%=*}" '.rows[] | select(.metric == $name).percent' view.json)
+		percent=$(jq -r --arg name "${pair%=*}" --arg type "${CORE_TYPE:-}" \
+			'.rows[] | select(.metric == $name and (.core_type // "") == $type).percent' view.json)
 		[ "$percent" = null ] || percent=$(LC_ALL=C printf %.1f "$percent")
 		expect_eq "$percent" "${pair#*=}" "${pair%=*}"
 	done
@@ -54,6 +55,124 @@ test_published_runs_match_to_the_printed_digit() {
 	analyse "$SAMPLES/zen4.txt" --cpu-model zen4
 	expect_percent bad_speculation=2.0 retiring=81.0 smt_contention=0.0 frontend_bound=2.1 \
 		backend_bound=14.9
+}
+
+test_a_published_hybrid_run_gives_each_type_its_own_figures() {
+	for option in '' --cpu-model=alderlake; do
+		analyse "$SAMPLES/alderlake.txt" ${option:+"$option"}
+		CORE_TYPE=cpu_core expect_percent frontend_bound=19.7 bad_speculation=10.4 \
+			backend_bound=35.7 retiring=34.1
+		CORE_TYPE=cpu_atom expect_percent frontend_bound=34.2 bad_speculation=15.1 \
+			backend_bound=38.4 retiring=12.2
+		analyse "$SAMPLES/alderlake-p-only.txt" ${option:+"$option"}
+		CORE_TYPE=cpu_core expect_percent frontend_bound=40.6 bad_speculation=10.4 \
+			backend_bound=32.2 retiring=16.9
+		expect_json view.json 'all(.rows[]; .core_type == "cpu_core")'
+	done
+	expect_note 'cpu_atom has no figures: .* was not counted'
+	pwrread import "$SAMPLES/alderlake.txt" -o hybrid.pwr
+	pwrread import "$SAMPLES/xeon-level2.txt" -o xeon.pwr
+	run pwrread report hybrid.pwr --view topdown
+	expect_stdout '^Top-down analysis for .*E-cores \(cpu_atom\)'
+	for pair in hybrid.pwr:xeon.pwr xeon.pwr:hybrid.pwr hybrid.pwr:counts.pwr; do
+		pwrread diff "${pair%:*}" "${pair#*:}" --view topdown --format json >diff.json
+		expect_json diff.json 'all(.rows[]; has("core_type") and (.measure | type) == "string")'
+	done
+	expect_json diff.json '.rows[] | select([.metric, .core_type, .measure] ==
+		["retiring", "cpu_core", "percent"]) | .delta | round == -17'
+}
+
+test_published_runs_without_the_correcting_events_match_too() {
+	for option in '' --cpu-model=icelake --cpu-model=emeraldrapids; do
+		analyse "$SAMPLES/xeon-level2.txt" ${option:+"$option"}
+		expect_percent retiring=24.2 bad_speculation=3.4 frontend_bound=19.2 backend_bound=53.2
+		expect_note 'INT_MISC.UOP_DROPPING.* missing, so'
+	done
+	expect_percent heavy_operations=4.4 light_operations=19.8 branch_mispredicts=2.9 \
+		machine_clears=0.5 fetch_latency=12.2 fetch_bandwidth=7.0 memory_bound=30.5 core_bound=22.7
+	analyse "$SAMPLES/neoverse-n2.txt"
+	expect_percent frontend_bound=23.3 backend_bound=73.0
+}
+
+test_every_spelling_of_perf_gives_the_first_level() {
+	while read -r type slots retiring wasted frontend backend; do
+		counts "$slots=1000" "$retiring=400" "$wasted=100" "$frontend=200" "$backend=300"
+		for option in '' --cpu-model=meteorlake; do
+			analyse counts.txt ${option:+"$option"}
+			CORE_TYPE=${type#-} expect_percent retiring=40.0 bad_speculation=10.0 \
+				frontend_bound=20.0 backend_bound=30.0
+		done
+	done <<-END
+		- TOPDOWN.SLOTS:u $(echo topdown-{retiring,bad-spec,fe-bound,be-bound}:u)
+		- cpu/slots/ $(echo cpu/topdown-{retiring,bad-spec,fe-bound,be-bound}/)
+		- r400 r8000 r8100 r8200 r8300
+		- cpu/event=0,umask=4/k $(echo cpu/event=0x00,umask=0x8{0,1,2,3}/k)
+		- TOPDOWN.SLOTS:perf_metrics $(echo PERF_METRICS.{RETIRING,BAD_SPECULATION,FRONTEND_BOUND,BACKEND_BOUND})
+		cpu_core cpu_core/slots:u/ $(echo cpu_core/topdown-{retiring,bad-spec,fe-bound,be-bound}:u/)
+		cpu_core cpu_core/TOPDOWN.SLOTS/u $(echo cpu_core/config=0x8{0,1,2,3}00/u)
+		cpu_atom cpu_atom/instructions/ $(echo cpu_atom/topdown-{retiring,bad-spec,fe-bound,be-bound}/)
+	END
+	counts topdown-total-slots=1000 topdown-slots-retired=400 topdown-slots-issued=460 \
+		topdown-fetch-bubbles=200 topdown-recovery-bubbles=40
+	analyse counts.txt
+	expect_percent retiring=40.0 bad_speculation=10.0 frontend_bound=20.0 backend_bound=30.0
+}
+
+test_the_width_of_a_neoverse_core_shows_in_its_counts() {
+	counts cpu_cycles=1000 stall_slot=8000 stall_slot_frontend=3000 stall_slot_backend=5000 \
+		op_spec=2000 op_retired=1500 stall_frontend_flush=50
+	analyse counts.txt
+	expect_note 'model neoverse-v3 is inferred'
+	counts cpu_cycles=1000 stall_slot=4000 stall_slot_frontend=2000 stall_slot_backend=2000 \
+		op_spec=2000 op_retired=1800
+	analyse counts.txt
+	expect_note 'model neoverse-n2 is inferred'
+}
+
+test_vector_capacity_is_a_share_of_the_widest_vector() {
+	local fp=FP_ARITH_INST_RETIRED
+	local narrow=("$fp".{SCALAR_SINGLE=8,SCALAR_DOUBLE=4,128B_PACKED_{SINGLE=1,DOUBLE=1}}
+		"$fp".256B_PACKED_{SINGLE=2,DOUBLE=0})
+
+	counts "${narrow[@]}"
+	for model in skylake alderlake lunarlake; do
+		analyse counts.txt --cpu-model $model
+		expect_percent vector_capacity_usage=31.2
+	done
+	analyse counts.txt --cpu-model cascadelakex
+	expect_percent vector_capacity_usage=null
+	counts "${narrow[@]}" "$fp".512B_PACKED_{SINGLE=1,DOUBLE=3}
+	for model in skylake skylakex tigerlake graniterapids; do
+		analyse counts.txt --cpu-model $model
+		expect_percent vector_capacity_usage=32.5
+	done
+	expect_json view.json '.rows[] | select(.metric == "vector_capacity_usage") |
+		.parent == "core_bound" and (.description | test("pwrtrace.s own"))'
+}
+
+test_a_copied_reader_has_the_models_and_a_users_file_comes_first() {
+	mkdir bin
+	cp "$BUILD/pwrread" bin
+	PATH=$PWD/bin:$PATH
+	counts ls_not_halted_cyc=1000 ex_ret_ops=4000
+	analyse counts.txt --cpu-model amdzen5
+	expect_percent retiring=50.0
+	printf '[model]\nextends = zen4\n[terms]\nslots = 16 * clocks\n' >"$MINE/zen5.ini"
+	analyse counts.txt --cpu-model zen5
+	expect_percent retiring=25.0
+	analyse counts.txt --cpu-model zen6
+	expect_percent retiring=50.0
+}
+
+test_a_users_file_may_name_an_event_that_its_base_has_too() {
+	printf '%s\n' '[model]' 'title = Mine' 'extends = icelake' '[events]' \
+		'doubles = FP_ARITH_INST_RETIRED.SCALAR_DOUBLE' 'raw = r3c' '[metric share]' \
+		'formula = doubles / raw' >"$MINE/mine.ini"
+	counts r53003c=1000 FP_ARITH_INST_RETIRED.SCALAR_DOUBLE=250 ARITH.DIVIDER_ACTIVE=100
+	analyse counts.txt --cpu-model mine
+	expect_percent share=25.0 divider=10.0
+	run pwrread report counts.pwr --view topdown
+	expect_stdout '^Top-down analysis for Mine'
 }
 
 test_a_repeated_event_comes_from_the_group_of_the_metric() {
@@ -140,10 +259,10 @@ test_kinds_of_core_and_privilege_levels_never_mix() {
 test_an_ambiguous_or_unknown_model_says_what_to_do() {
 	counts cycles=1000 ARITH.DIVIDER_ACTIVE=100
 	analyse counts.txt
-	expect_note 'fit icelake and skylake alike'
+	expect_note 'fit .*icelake and .*skylake.* alike'
 	view counts.pwr topdown --cpu-model Skylake >view.json
 	expect_percent divider=10.0
-	expect_error "icelake, neoverse-n2, skylake, zen4, zen5.*write $MINE/zen9.ini" \
+	expect_error "alderlake, .*icelake, .*neoverse-n2, .*skylake, .*zen4, zen5.*write $MINE/zen9.ini" \
 		pwrread import counts.txt --cpu-model zen9
 }
 
@@ -194,8 +313,13 @@ test_what_perf_printed_chooses_or_rules_out_a_model() {
 	# An eight-wide Arm core has the events of the five-wide N2.
 	counts cpu_cycles=1000 'stall_slot_backend  #  50.0 %  backend_bound=4000'
 	analyse counts.txt
+	expect_percent backend_bound=50.0
+	expect_note 'model neoverse-v1 is inferred'
+	expect_note 'fit neoverse-v2 as well'
+	counts cpu_cycles=1000 'stall_slot_backend  #  10.0 %  backend_bound=4000'
+	analyse counts.txt
 	expect_json view.json '.rows == []'
-	expect_note 'with neoverse-n2, backend_bound comes to 80.0%, where perf printed 50.0%'
+	expect_note 'with neoverse-n2, backend_bound comes to 80.0%, where perf printed 10.0%'
 }
 
 test_a_users_file_extends_a_model_and_travels_with_the_result() {
@@ -230,6 +354,7 @@ test_faults_in_a_formula_file_give_file_and_line() {
 		formula = 1\ntreshold = 5|5: unknown key
 		formula = 1\n[metric A]|5: 'A' is already defined
 		formula = 1\n[model]\nextends = zen4|6: 'extends' must come once
+		formula = 1\n[notes]\na = why|6: unknown name 'a'
 		threshold = 1|3: 'a' has no formula
 	END
 	printf '[model]\nextends = bad\n' >"$MINE/bad.ini"

@@ -22,7 +22,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(settings_t) settings = settings_new();
 	g_autoptr(result_t) result = NULL;
 
-	g_setenv("PWRTRACE_FORMULAS", "user/model/formulas", FALSE);
 	if (model)
 		settings_add(settings, "cpu-model", model);
 	result = import_bytes(data, size, settings);

@@ -94,10 +94,12 @@ static void expect_plan_refused(const char *events, const char *part)
 {
 	g_autoptr(settings_t) settings = settings_new();
 	g_autoptr(GError) error = NULL;
+	const struct trace_header header = { 0 };
+	g_autoptr(core_events_t) names = core_events_new(EVENT_SOURCES, &header);
 	struct sampling_plan plan;
 
 	settings_add(settings, "event", events);
-	cr_expect(!sampling_plan(&plan, settings, &error));
+	cr_expect(!sampling_plan(&plan, names, settings, &error));
 	expect_message(error, part);
 }
 

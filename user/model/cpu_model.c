@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/cpu_model.h"
 
+#include "model/event_spelling.h"
+
 bool fail_at_line(GError **error, const struct setting_line *where, const char *format, ...)
 {
 	g_autofree char *message = NULL;
@@ -12,11 +14,38 @@ bool fail_at_line(GError **error, const struct setting_line *where, const char *
 	return fail(error, "%s:%u: %s", where->path, where->line, message);
 }
 
+char **setting_words(const struct setting_line *line)
+{
+	char **words = g_strsplit_set(line->text ?: "", " \t\f\v", -1), **kept = words;
+
+	for (char **word = words; *word; word++) {
+		if (**word)
+			*kept++ = *word;
+		else
+			g_free(*word);
+	}
+	*kept = NULL;
+	return words;
+}
+
 struct definition *cpu_model_lookup(const struct cpu_model *model, const char *name)
 {
 	g_autofree char *lower = g_ascii_strdown(name, -1);
 
 	return g_hash_table_lookup(model->by_name, lower);
+}
+
+const char *cpu_model_code_of(const struct cpu_model *model, const char *name)
+{
+	const GPtrArray *events = g_hash_table_lookup(model->by_event,
+						      event_spelling_of(name).event);
+
+	for (guint i = 0; events && i < events->len; i++)
+		for (char **text = ((struct definition *)events->pdata[i])->spellings; *text;
+		     text++)
+			if (event_spelling_of(*text).is_code)
+				return *text;
+	return NULL;
 }
 
 void cpu_model_free(struct cpu_model *model)

@@ -41,6 +41,7 @@ struct definition {
 
 	struct setting_line formula_line; /* of a term or metric */
 	struct expression *formula;
+	struct setting_line note; /* of a term: what to tell the user unless it is zero */
 
 	/* Only a metric has the rest. */
 	struct setting_line parent_line, threshold_line, contribution_line;
@@ -59,14 +60,15 @@ struct formula_source {
 
 typedef struct cpu_model {
 	const char *name;
-	struct setting_line title, cpu, together_line;
+	struct setting_line title, cpu, pmu, other_cores, together_line;
 	GArray *sources; /* of struct formula_source: its file, then those that it extends */
 	GPtrArray *definitions;
 	GPtrArray *in_order; /* the same, each after those that it uses */
 	GPtrArray *metrics; /* each followed by its children */
 	GPtrArray *together; /* events that the kernel counts only as one group, the leader first */
 	GHashTable *by_name; /* in lower case */
-	GHashTable *by_event; /* event_spelling.event -> definition */
+	GHashTable
+		*by_event; /* event_spelling.event -> GPtrArray of the definitions that have it */
 } cpu_model_t;
 
 void cpu_model_free(struct cpu_model *model);
@@ -74,6 +76,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cpu_model_t, cpu_model_free)
 
 /* In any letter case; NULL if the model does not define it. */
 struct definition *cpu_model_lookup(const struct cpu_model *model, const char *name);
+/* The first raw code that it gives for an event of this name, or NULL. */
+const char *cpu_model_code_of(const struct cpu_model *model, const char *name);
+/* The words of a line that may be unset, for g_strfreev(). */
+char **setting_words(const struct setting_line *line);
 /* Like fail(), with the file and line in front. */
 bool fail_at_line(GError **error, const struct setting_line *where, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);

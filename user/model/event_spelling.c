@@ -25,7 +25,8 @@ static int by_text(const void *a, const void *b)
 /* NULL for a term that does not change what is counted. */
 static char *plain_term(const char *term)
 {
-	static const char *const neutral[] = { "period", "freq", "name", "metric-id", "", NULL };
+	static const char *const neutral[] = { "period",  "freq", "name", "metric-id",
+					       "percore", "",	  NULL };
 	static const char *const switches[] = { "edge", "inv", "any", NULL };
 	g_auto(GStrv) parts = g_strsplit(term, "=", 2);
 	u64 number;
@@ -62,6 +63,60 @@ static bool names_kind_of_core(const char *pmu)
 	       g_str_has_prefix(pmu, "apple_");
 }
 
+/* The fields of x86's event-select register. An event's bits from 8 on are AMD's, at 32. */
+static const struct {
+	const char *prefix;
+	u32 shift;
+} x86_fields[] = {
+	{ "config=", 0 }, { "event=", 0 }, { "umask=", 8 },  { "edge=", 18 },
+	{ "any=", 21 },	  { "inv=", 23 },  { "cmask=", 24 },
+};
+
+/* Its bits for privilege levels, the interrupt and enabling, which the kernel sets itself. */
+#define X86_CONTROL_BITS 0x530000
+
+static bool add_to_code(const char *term, bool is_x86, u64 *code)
+{
+	guint64 value;
+
+	if (*term == 'r' &&
+	    g_ascii_string_to_unsigned(term + (g_str_has_prefix(term, "r0x") ? 3 : 1), 16, 0,
+				       G_MAXUINT64, &value, NULL)) {
+		*code |= value;
+		return true;
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(x86_fields); i++) {
+		const char *prefix = x86_fields[i].prefix;
+
+		if (!g_str_has_prefix(term, prefix) ||
+		    !g_ascii_string_to_unsigned(term + strlen(prefix), 10, 0, G_MAXUINT64, &value,
+						NULL))
+			continue;
+		if (is_x86 && !strcmp(prefix, "event="))
+			value = (value & 0xff) | value >> 8 << 32;
+		*code |= value << x86_fields[i].shift;
+		return true;
+	}
+	return false;
+}
+
+/* Makes one text of r1c2, config=0x1c2 and event=0xc2,umask=1. Takes over terms. */
+static char *plain_code(char *terms, struct event_spelling *spelling)
+{
+	const bool is_x86 = !*spelling->core || g_str_has_prefix(spelling->core, "cpu_");
+	g_auto(GStrv) parts = g_strsplit(terms, ",", -1);
+	u64 code = 0;
+
+	for (char **term = parts; *term; term++)
+		if (!add_to_code(*term, is_x86, &code))
+			return terms;
+	if (!*parts)
+		return terms;
+	g_free(terms);
+	spelling->is_code = true;
+	return g_strdup_printf("r%llx", code & ~(u64)X86_CONTROL_BITS);
+}
+
 /* text is in lower case, with no modifiers: NAME, PMU/TERMS or NAME/TERMS. */
 static char *plain_event(char *text, struct event_spelling *spelling)
 {
@@ -69,7 +124,9 @@ static char *plain_event(char *text, struct event_spelling *spelling)
 	g_autofree char *terms = NULL;
 
 	if (!slash)
-		return g_strdup(g_strdelimit(library_pmu ? library_pmu + 2 : text, ":", '.'));
+		return plain_code(g_strdup(g_strdelimit(library_pmu ? library_pmu + 2 : text, ":",
+							'.')),
+				  spelling);
 	*slash = '\0';
 	terms = plain_terms(slash + 1);
 	if (!*terms)
@@ -78,7 +135,19 @@ static char *plain_event(char *text, struct event_spelling *spelling)
 		spelling->core = intern(text);
 	else
 		spelling->is_core = !strcmp(text, "cpu");
-	return spelling->is_core ? g_steal_pointer(&terms) : g_strdup_printf("%s/%s/", text, terms);
+	if (!spelling->is_core)
+		return g_strdup_printf("%s/%s/", text, terms);
+	return plain_code(g_strdelimit(g_steal_pointer(&terms), ":", '.'), spelling);
+}
+
+static void take_modifiers(char *text, GString *modifiers)
+{
+	char *mark;
+
+	while ((mark = strrchr(text, ':')) && is_modifiers(mark + 1)) {
+		g_string_append(modifiers, mark + 1);
+		*mark = '\0';
+	}
 }
 
 struct event_spelling event_spelling_of(const char *name)
@@ -88,14 +157,13 @@ struct event_spelling event_spelling_of(const char *name)
 	g_autofree char *text = g_strdup(name), *lower = NULL, *event = NULL;
 	char *mark;
 
-	while ((mark = strrchr(text, ':')) && is_modifiers(mark + 1)) {
-		g_string_append(modifiers, mark + 1);
-		*mark = '\0';
-	}
+	take_modifiers(text, modifiers);
 	mark = strrchr(text, '/');
 	if (mark != strchr(text, '/')) {
 		g_string_append(modifiers, mark + 1);
 		*mark = '\0';
+		/* Some versions of perf print cpu_core/cycles:u/. */
+		take_modifiers(text, modifiers);
 	}
 	lower = g_ascii_strdown(text, -1);
 	event = plain_event(lower, &spelling);

@@ -11,6 +11,7 @@ struct event_spelling {
 		*event; /* in lower case, with sorted terms, and the PMU unless that is a CPU's */
 	const char *core; /* the PMU of one kind of core, such as cpu_atom; or "" */
 	const char *levels; /* of privilege, such as "u"; "" for all */
+	bool is_code; /* event is a number for the CPU's counter, however it was written */
 	bool is_core; /* no other PMU is named */
 };
 

@@ -12,6 +12,7 @@ enum section {
 	SECTION_EVENTS,
 	SECTION_DEFAULTS,
 	SECTION_TERMS,
+	SECTION_NOTES,
 	SECTION_METRIC,
 	SECTION_NONE
 };
@@ -36,6 +37,8 @@ struct key_field {
 static const struct key_field model_keys[] = {
 	{ "title", offsetof(struct cpu_model, title) },
 	{ "cpu", offsetof(struct cpu_model, cpu) },
+	{ "pmu", offsetof(struct cpu_model, pmu) },
+	{ "other_cores", offsetof(struct cpu_model, other_cores) },
 	{ "together", offsetof(struct cpu_model, together_line) },
 	{ 0 },
 };
@@ -101,14 +104,29 @@ static bool set_line(const struct file_parser *parser, struct setting_line *fiel
 	return true;
 }
 
+/* A key of [model] may come before `extends`, and must then outlast the extended file's. */
+static bool is_set_by_extending_file(const struct file_parser *parser,
+				     const struct setting_line *field)
+{
+	const struct formula_source *sources = (const void *)parser->model->sources->data;
+
+	for (guint i = 0; sources[i].path != parser->at.path; i++)
+		if (sources[i].path == field->path)
+			return true;
+	return false;
+}
+
 static bool set_field(const struct file_parser *parser, const struct key_field *keys, void *object,
 		      GError **error)
 {
 	g_autoptr(GString) known = g_string_new(keys == model_keys ? "extends" : NULL);
 
 	for (; keys->key; keys++) {
+		struct setting_line *field = G_STRUCT_MEMBER_P(object, keys->offset);
+
 		if (!g_ascii_strcasecmp(keys->key, parser->key))
-			return set_line(parser, G_STRUCT_MEMBER_P(object, keys->offset), error);
+			return is_set_by_extending_file(parser, field) ||
+			       set_line(parser, field, error);
 		g_string_append_printf(known, "%s%s", known->len ? ", " : "", keys->key);
 	}
 	return fail_at_line(error, &parser->at, "unknown key '%s'; this section takes %s",
@@ -172,6 +190,13 @@ static bool set_key(struct file_parser *parser, GError **error)
 	case SECTION_TERMS:
 		definition = define(parser, parser->key, DEFINES_TERM, error);
 		return definition && set_line(parser, &definition->formula_line, error);
+	case SECTION_NOTES:
+		definition = cpu_model_lookup(parser->model, parser->key);
+		if (!definition || definition->kind != DEFINES_TERM)
+			return fail_at_line(error, &parser->at,
+					    "unknown name '%s'; a note is for a term above it",
+					    parser->key);
+		return set_line(parser, &definition->note, error);
 	case SECTION_METRIC:
 		return set_field(parser, metric_keys, parser->metric, error);
 	default:
@@ -195,7 +220,7 @@ static bool end_value(struct file_parser *parser, GError **error)
 
 static bool start_section(struct file_parser *parser, char *line, GError **error)
 {
-	static const char *const names[] = { "model", "events", "defaults", "terms" };
+	static const char *const names[] = { "model", "events", "defaults", "terms", "notes" };
 	const size_t word = strlen("metric");
 	char *title;
 
@@ -209,7 +234,7 @@ static bool start_section(struct file_parser *parser, char *line, GError **error
 	if (g_ascii_strncasecmp(title, "metric", word) != 0 || !g_ascii_isspace(title[word]))
 		return fail_at_line(
 			error, &parser->at,
-			"unknown section [%s]; there are [model], [events], [defaults], [terms] and [metric NAME]",
+			"unknown section [%s]; there are [model], [events], [defaults], [terms], [notes] and [metric NAME]",
 			title);
 	parser->metric = define(parser, g_strchug(title + word), DEFINES_METRIC, error);
 	return parser->metric;
@@ -311,7 +336,8 @@ struct cpu_model *cpu_model_parse(const struct formula_source *source, formula_f
 	model->metrics = g_ptr_array_new();
 	model->together = g_ptr_array_new();
 	model->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	model->by_event = g_hash_table_new(NULL, NULL);
+	model->by_event = g_hash_table_new_full(NULL, NULL, NULL,
+						(GDestroyNotify)g_ptr_array_unref);
 	for (int i = 0; i < NR_CONSTANTS; i++)
 		add_definition(model, constants[i], DEFINES_CONSTANT);
 	if (!parse_source(&parser, source, error) || !cpu_model_link(model, error))

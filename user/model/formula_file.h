@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads CPU models from formula files and results. docs/reference/formulas.md gives the syntax. */
+/* Reads CPU models from formula files. docs/reference/formulas.md gives the syntax. */
 #ifndef PWR_MODEL_FORMULA_FILE_H
 #define PWR_MODEL_FORMULA_FILE_H
 
 #include "model/cpu_model.h"
 #include "trace/readings/counts.h"
-
-#define CHUNK_FORMULAS CHUNK_TYPE('f', 'o', 'r', 'm')
 
 #define MAX_FORMULA_FILE_BYTES (256U << 10)
 
@@ -23,16 +21,14 @@ void formula_files_guard(bool (*may_enter)(const char *directory));
 /* From now on, the directories are listed once, and each file is read once. */
 void formula_files_keep(void);
 
-/* By name from the formula directories, or by path. */
+/* By path; or by name, from the formula directories or else those that are built in. */
 struct cpu_model *cpu_model_load(const char *name, GError **error);
-/* Every model in those directories, the user's first. Faulty files are noted in problems. */
+bool cpu_model_is_shipped(const struct cpu_model *model);
+/* An empty array that owns its models. */
+GPtrArray *cpu_models_new(void);
+/* Every model, the user's first. Faulty files are noted in problems. */
 GPtrArray *cpu_models_load_all(GPtrArray *problems);
-/* The first for this CPU. The error says which file to write. */
-struct cpu_model *cpu_model_for_cpu(const char *cpu_id, GError **error);
-
-/* A result carries its model's text, so that it opens without the files. */
-void cpu_model_write(const struct cpu_model *model, struct writer *writer);
-/* *model stays NULL if the result has none. */
-bool cpu_model_read(const struct result *result, struct cpu_model **model, GError **error);
+/* The first for this type of core, which may be NULL. The error says which file to write. */
+struct cpu_model *cpu_model_for_core(const struct core_type *type, GError **error);
 
 #endif

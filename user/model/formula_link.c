@@ -7,27 +7,45 @@
 
 #define MAX_METRIC_DEPTH 16
 
-static char **split_words(const char *text)
+/*
+ * Two events may share a spelling if their files differ, or if it is a code. A user's file then
+ * stays valid when the model that it extends gains an event.
+ */
+static bool add_spelling(struct cpu_model *model, struct definition *event, const char *text,
+			 GError **error)
 {
-	return g_regex_split_simple("\\s+", text, G_REGEX_RAW, 0);
+	const struct event_spelling spelling = event_spelling_of(text);
+	GPtrArray *events = g_hash_table_lookup(model->by_event, spelling.event);
+
+	if (!events) {
+		events = g_ptr_array_new();
+		g_hash_table_insert(model->by_event, (void *)spelling.event, events);
+	}
+	for (guint i = 0; i < events->len; i++) {
+		const struct definition *other = events->pdata[i];
+
+		if (other == event)
+			return true;
+		if (other->origin.path == event->origin.path && !spelling.is_code)
+			return fail_at_line(error, &event->origin,
+					    "%s is already the event '%s', at %s:%u", text,
+					    other->name, other->origin.path, other->origin.line);
+	}
+	g_ptr_array_add(events, event);
+	return true;
 }
 
 static bool link_event(struct cpu_model *model, struct definition *event, GError **error)
 {
-	event->spellings = split_words(event->origin.text ? event->origin.text : event->name);
+	event->spellings =
+		setting_words(&(struct setting_line){ event->origin.text ?: event->name });
 	for (char **name = event->spellings; *name; name++) {
-		const char *plain = event_spelling_of(*name).event;
-		const struct definition *other = g_hash_table_lookup(model->by_event, plain);
-
 		if (g_str_has_suffix(*name, ","))
 			return fail_at_line(
 				error, &event->origin,
 				"syntax error: part an event's spellings by spaces alone");
-		if (other && other != event)
-			return fail_at_line(error, &event->origin,
-					    "%s is already the event '%s', at %s:%u", *name,
-					    other->name, other->origin.path, other->origin.line);
-		g_hash_table_insert(model->by_event, (void *)plain, event);
+		if (!add_spelling(model, event, *name, error))
+			return false;
 	}
 	return true;
 }
@@ -167,9 +185,9 @@ static void list_metrics(struct cpu_model *model, const struct definition *paren
 static bool link_together(struct cpu_model *model, GError **error)
 {
 	const struct setting_line *line = &model->together_line;
-	g_auto(GStrv) names = line->text ? split_words(line->text) : NULL;
+	g_auto(GStrv) names = setting_words(line);
 
-	for (char **name = names; name && *name; name++) {
+	for (char **name = names; *name; name++) {
 		struct definition *event = cpu_model_lookup(model, *name);
 
 		if (!event || event->kind != DEFINES_EVENT)
@@ -181,23 +199,35 @@ static bool link_together(struct cpu_model *model, GError **error)
 }
 
 /* As in perf's own table of CPUs, a pattern may leave out the stepping. */
-static GRegex *cpu_pattern(const struct cpu_model *model)
+static GRegex *cpu_pattern(const char *text)
 {
-	g_autofree char *whole = g_strdup_printf("^(?:%s)(?:-|$)", model->cpu.text);
+	g_autofree char *whole = g_strdup_printf("^(?:%s)(?:-|$)", text);
 
 	return g_regex_new(whole, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
 }
 
-bool cpu_model_is_for(const struct cpu_model *model, const char *cpu_id)
+bool cpu_pattern_matches(const char *text, const char *cpu_id)
 {
-	g_autoptr(GRegex) pattern = model->cpu.text ? cpu_pattern(model) : NULL;
+	g_autoptr(GRegex) pattern = text && cpu_id ? cpu_pattern(text) : NULL;
 
 	return pattern && g_regex_match(pattern, cpu_id, 0, NULL);
 }
 
+bool cpu_model_is_for(const struct cpu_model *model, const char *cpu_id)
+{
+	return cpu_pattern_matches(model->cpu.text, cpu_id);
+}
+
+bool cpu_model_serves(const struct cpu_model *model, const char *pmu)
+{
+	g_auto(GStrv) names = setting_words(&model->pmu);
+
+	return !*names || g_strv_contains((const char *const *)names, pmu && *pmu ? pmu : "cpu");
+}
+
 bool cpu_model_link(struct cpu_model *model, GError **error)
 {
-	g_autoptr(GRegex) pattern = model->cpu.text ? cpu_pattern(model) : NULL;
+	g_autoptr(GRegex) pattern = model->cpu.text ? cpu_pattern(model->cpu.text) : NULL;
 	g_autoptr(GPtrArray) path = g_ptr_array_new();
 	bool done[MAX_FORMULA_NAMES] = { 0 };
 

@@ -10,5 +10,9 @@ bool cpu_model_link(struct cpu_model *model, GError **error);
 
 /* Whether its `cpu` pattern matches an id such as GenuineIntel-6-8E-A. */
 bool cpu_model_is_for(const struct cpu_model *model, const char *cpu_id);
+/* The same for a pattern alone. Either may be NULL. */
+bool cpu_pattern_matches(const char *text, const char *cpu_id);
+/* Whether its `pmu` line, if it has one, lists this PMU. NULL and "" stand for the usual, cpu. */
+bool cpu_model_serves(const struct cpu_model *model, const char *pmu);
 
 #endif

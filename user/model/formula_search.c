@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where formula files come from: the user's directories, the installation, or a result. */
+/* Where formula files come from: the user's directories, or else the reader itself. */
 #include <stdio.h>
 
 #include "model/formula_file.h"
 #include "model/formula_link.h"
-#include "model/formula_values.h"
 
 #define SUFFIX ".ini"
 #define SUBDIRECTORY "pwrtrace/formulas"
+#define SHIPPED_PREFIX "built-in:"
+
+static const struct shipped {
+	const char *name;
+	const char
+		*cpu; /* its line of that name, so that finding a model need not parse them all */
+	const char *text;
+} shipped[] = {
+#include "shipped_formulas.h"
+};
 
 static struct {
 	bool (*may_enter)(const char *directory); /* or NULL */
@@ -138,59 +147,133 @@ static bool read_source(const char *path, struct formula_source *source, GError 
 	return true;
 }
 
-static bool fetch_from_disk(void *context, const char *name, struct formula_source *source,
-			    GError **error)
+static bool fetch_shipped(const char *name, struct formula_source *source, GError **error)
 {
-	g_autoptr(GString) known = g_string_new(NULL);
-	g_autofree char *directory = user_directory();
-	g_autoptr(GPtrArray) paths = NULL;
+	for (size_t i = 0; i < G_N_ELEMENTS(shipped); i++) {
+		g_autofree char *path = NULL;
 
+		if (strcmp(shipped[i].name, name))
+			continue;
+		path = g_strconcat(SHIPPED_PREFIX, name, SUFFIX, NULL);
+		*source = (struct formula_source){ intern(name), intern(path), shipped[i].text };
+		return true;
+	}
+	return fail(error, "no model '%s' is built in", name);
+}
+
+static const char *find_path(const GPtrArray *paths, const char *name)
+{
+	for (guint i = 0; i < paths->len; i++)
+		if (!strcmp(name_of_file(paths->pdata[i]), name))
+			return paths->pdata[i];
+	return NULL;
+}
+
+static bool fail_unknown(const GPtrArray *paths, const char *name, GError **error)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autofree char *directory = user_directory(), *known = NULL;
+
+	for (guint i = 0; i < paths->len; i++)
+		g_ptr_array_add(names, (void *)name_of_file(paths->pdata[i]));
+	for (size_t i = 0; i < G_N_ELEMENTS(shipped); i++)
+		if (!find_path(paths, shipped[i].name))
+			g_ptr_array_add(names, (void *)shipped[i].name);
+	g_ptr_array_sort(names, by_path);
+	g_ptr_array_add(names, NULL);
+	known = g_strjoinv(", ", (char **)names->pdata);
+	return fail(
+		error,
+		"unknown CPU model '%s'; there are formula files for %s. To add it, write %s/%s" SUFFIX,
+		name, known, directory, name_of_file(name));
+}
+
+/*
+ * *is_shipped says whether the last file was built in. Such a file extends only another of its
+ * kind, since a user's copy of an older one may lack what it needs.
+ */
+static bool fetch(void *is_shipped, const char *name, struct formula_source *source, GError **error)
+{
+	g_autoptr(GPtrArray) paths = NULL;
+	const char *plain = name_of_file(name), *path;
+
+	if (*(bool *)is_shipped)
+		return fetch_shipped(name, source, error);
 	if (strchr(name, '/') ||
 	    (g_str_has_suffix(name, SUFFIX) && g_file_test(name, G_FILE_TEST_EXISTS)))
 		return read_source(name, source, error);
 	paths = list_files();
-	for (guint i = 0; i < paths->len; i++) {
-		if (name_of_file(paths->pdata[i]) == name_of_file(name))
-			return read_source(paths->pdata[i], source, error);
-		g_string_append_printf(known, "%s%s", i ? ", " : "", name_of_file(paths->pdata[i]));
-	}
-	return fail(
-		error,
-		"unknown CPU model '%s'; there are formula files for %s. To add it, write %s/%s" SUFFIX,
-		name, known->len ? known->str : "none (set PWRTRACE_FORMULAS to their directory)",
-		directory, name_of_file(name));
+	/* perf's folder for zen4 is amdzen4. */
+	if (!find_path(paths, plain) && g_str_has_prefix(plain, "amdzen"))
+		plain += strlen("amd");
+	path = find_path(paths, plain);
+	if (path)
+		return read_source(path, source, error);
+	*(bool *)is_shipped = true;
+	return fetch_shipped(plain, source, NULL) || fail_unknown(paths, name, error);
+}
+
+static struct cpu_model *load(const char *name, bool is_shipped, GError **error)
+{
+	struct formula_source source;
+
+	if (!fetch(&is_shipped, name, &source, error))
+		return NULL;
+	return cpu_model_parse(&source, fetch, &is_shipped, error);
 }
 
 struct cpu_model *cpu_model_load(const char *name, GError **error)
 {
-	struct formula_source source;
+	return load(name, false, error);
+}
 
-	if (!fetch_from_disk(NULL, name, &source, error))
-		return NULL;
-	return cpu_model_parse(&source, fetch_from_disk, NULL, error);
+bool cpu_model_is_shipped(const struct cpu_model *model)
+{
+	return g_str_has_prefix(g_array_index(model->sources, struct formula_source, 0).path,
+				SHIPPED_PREFIX);
+}
+
+GPtrArray *cpu_models_new(void)
+{
+	return g_ptr_array_new_with_free_func((GDestroyNotify)cpu_model_free);
+}
+
+static void add_model(GPtrArray *models, const char *name, bool is_shipped, GPtrArray *problems)
+{
+	g_autoptr(GError) why = NULL;
+	struct cpu_model *model = load(name, is_shipped, &why);
+
+	if (model)
+		g_ptr_array_add(models, model);
+	else
+		note(problems, "%s", why->message);
+}
+
+/* All of the user's; of the shipped ones, those for cpu_id unless that is NULL. */
+static GPtrArray *load_many(const char *cpu_id, GPtrArray *problems)
+{
+	g_autoptr(GPtrArray) paths = list_files();
+	GPtrArray *models = cpu_models_new();
+
+	for (guint i = 0; i < paths->len; i++)
+		add_model(models, paths->pdata[i], false, problems);
+	for (size_t i = 0; i < G_N_ELEMENTS(shipped); i++)
+		if (!find_path(paths, shipped[i].name) &&
+		    (!cpu_id || cpu_pattern_matches(shipped[i].cpu, cpu_id)))
+			add_model(models, shipped[i].name, true, problems);
+	return models;
 }
 
 GPtrArray *cpu_models_load_all(GPtrArray *problems)
 {
-	GPtrArray *models = g_ptr_array_new_with_free_func((GDestroyNotify)cpu_model_free);
-	g_autoptr(GPtrArray) paths = list_files();
-
-	for (guint i = 0; i < paths->len; i++) {
-		g_autoptr(GError) why = NULL;
-		struct cpu_model *model = cpu_model_load(paths->pdata[i], &why);
-
-		if (model)
-			g_ptr_array_add(models, model);
-		else
-			note(problems, "%s", why->message);
-	}
-	return models;
+	return load_many(NULL, problems);
 }
 
-struct cpu_model *cpu_model_for_cpu(const char *cpu_id, GError **error)
+struct cpu_model *cpu_model_for_core(const struct core_type *type, GError **error)
 {
+	const char *cpu_id = type && type->cpu_id ? type->cpu_id : "unknown";
 	g_autoptr(GPtrArray) problems = notes_new();
-	g_autoptr(GPtrArray) models = cpu_models_load_all(problems);
+	g_autoptr(GPtrArray) models = load_many(cpu_id, problems);
 	g_autofree char *directory = user_directory();
 
 	/* The faulty file could be the one that was meant. */
@@ -199,71 +282,12 @@ struct cpu_model *cpu_model_for_cpu(const char *cpu_id, GError **error)
 		return NULL;
 	}
 	for (guint i = 0; i < models->len; i++)
-		if (cpu_model_is_for(models->pdata[i], cpu_id))
+		if (cpu_model_is_for(models->pdata[i], cpu_id) &&
+		    cpu_model_serves(models->pdata[i], type ? type->pmu : NULL))
 			return g_ptr_array_steal_index(models, i);
 	fail(error,
 	     "no formula file is for this CPU. Write %s/NAME" SUFFIX
 	     " with the line 'cpu = %s' under [model], or choose a model with --cpu-model",
 	     directory, cpu_id);
 	return NULL;
-}
-
-void cpu_model_write(const struct cpu_model *model, struct writer *writer)
-{
-	g_autoptr(GByteArray) out = g_byte_array_new();
-	g_autoptr(GByteArray) entry = g_byte_array_new();
-
-	for (guint i = 0; i < model->sources->len; i++) {
-		const struct formula_source *source = &g_array_index(model->sources,
-								     struct formula_source, i);
-
-		put_string(entry, source->name);
-		put_string(entry, source->path);
-		put_string(entry, source->text);
-		put_entry(out, entry);
-	}
-	writer_chunk(writer, CHUNK_FORMULAS, out->data, out->len);
-	writer_property(writer, PROPERTY_MODEL, "%s", model->name);
-}
-
-static bool parse_sources(void *sources, struct cursor *payload)
-{
-	g_array_set_size(sources, 0);
-	while (cursor_left(payload) && !payload->bad) {
-		struct cursor entry = get_bytes(payload);
-		struct formula_source source;
-
-		source.name = get_string(&entry);
-		source.path = get_string(&entry);
-		source.text = get_string(&entry);
-		payload->bad |= entry.bad || strlen(source.text) > MAX_FORMULA_FILE_BYTES;
-		g_array_append_val(sources, source);
-	}
-	return !payload->bad;
-}
-
-/* They were written in the order in which they are asked for. */
-static bool fetch_from_result(void *context, const char *name, struct formula_source *source,
-			      GError **error)
-{
-	GArray *sources = context;
-
-	if (!sources->len)
-		return fail(error, "the result lacks the formulas of '%s'", name);
-	*source = g_array_index(sources, struct formula_source, 0);
-	g_array_remove_index(sources, 0);
-	return true;
-}
-
-bool cpu_model_read(const struct result *result, struct cpu_model **model, GError **error)
-{
-	g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(struct formula_source));
-	struct formula_source source;
-
-	if (!result_read_chunks(result, CHUNK_FORMULAS, parse_sources, sources, error))
-		return false;
-	if (!fetch_from_result(sources, "", &source, NULL))
-		return true;
-	*model = cpu_model_parse(&source, fetch_from_result, sources, error);
-	return *model;
 }

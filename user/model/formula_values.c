@@ -45,6 +45,8 @@ static struct event_spelling widest_scope(const GArray *bindings)
 		u32 score = (*scope->levels ? 0 : 2) + (strcmp(scope->core, "cpu_atom") ? 1 : 0);
 		bool seen[MAX_FORMULA_NAMES] = { 0 };
 
+		if (scope->core == best.core && scope->levels == best.levels)
+			continue;
 		for (guint j = 0; j < bindings->len; j++) {
 			const struct binding *other = &g_array_index(bindings, struct binding, j);
 
@@ -83,10 +85,13 @@ static GArray *bind(const struct cpu_model *model, const struct formula_input *i
 	for (size_t i = 0; i < input->nr_counts; i++) {
 		struct binding binding = { .count = &input->counts[i],
 					   .spelling = event_spelling_of(input->counts[i].name) };
+		const GPtrArray *events = g_hash_table_lookup(model->by_event,
+							      binding.spelling.event);
 
-		binding.event = g_hash_table_lookup(model->by_event, binding.spelling.event);
-		if (binding.event)
+		for (guint j = 0; events && j < events->len; j++) {
+			binding.event = events->pdata[j];
 			g_array_append_val(bindings, binding);
+		}
 	}
 	scope = widest_scope(bindings);
 	for (guint i = bindings->len; i-- > 0;) {
@@ -211,6 +216,8 @@ static void describe(const struct evaluator *evaluator, struct metric_value *res
 		const struct definition *input = evaluator->model->definitions->pdata[i];
 		g_autofree char *lack = NULL;
 
+		if (input->note.text && fabs(evaluator->values[i].number) > 0)
+			note(notes, "%s", input->note.text);
 		if (!name_set_has(&value->inputs, i))
 			continue;
 		if (evaluator_knows(evaluator, i)) {
@@ -335,22 +342,25 @@ GPtrArray *cpu_model_needs(const struct cpu_model *model, const double *constant
 	return needed;
 }
 
-u32 cpu_model_nr_named_events(const struct cpu_model *model, const struct formula_input *input)
+struct model_fit cpu_model_fit(const struct cpu_model *model, const struct formula_input *input)
 {
-	struct formula_input quiet = *input;
-	g_autoptr(GHashTable) events = g_hash_table_new(NULL, NULL);
-	g_autoptr(GArray) bindings = NULL;
+	const struct formula_input quiet = { input->counts, input->nr_counts };
+	const struct definition *check = cpu_model_lookup(model, "slots_check");
+	const guint size = model->definitions->len;
+	g_autofree const struct event_count **counts = g_new0(const struct event_count *, size);
+	g_autofree struct evaluated *values = g_new0(struct evaluated, size);
+	struct evaluator evaluator = { model, input->constants, counts, values };
+	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) all = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) bindings = bind(model, &quiet);
+	const struct binding *each = (const void *)bindings->data;
 
-	quiet.notes = NULL;
-	bindings = bind(model, &quiet);
 	for (guint i = 0; i < bindings->len; i++) {
-		const struct binding *binding = &g_array_index(bindings, struct binding, i);
-
-		/* A hybrid CPU shares event names with models whose formulas are not its own. */
-		if (g_str_has_prefix(binding->spelling.core, "cpu_"))
-			return 0;
-		if (!strstr(binding->spelling.event, "event="))
-			g_hash_table_add(events, (void *)binding->event);
+		g_hash_table_add(all, (void *)each[i].event);
+		if (!each[i].spelling.is_code)
+			g_hash_table_add(named, (void *)each[i].event);
 	}
-	return g_hash_table_size(events);
+	fill_for_group(&evaluator, bindings, bindings->len ? each[0].count : NULL);
+	return (struct model_fit){ g_hash_table_size(named), g_hash_table_size(all),
+				   check ? values[check->index].number : NAN };
 }

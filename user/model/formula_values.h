@@ -41,8 +41,14 @@ GArray *cpu_model_evaluate(const struct cpu_model *model, const struct formula_i
 GPtrArray *cpu_model_needs(const struct cpu_model *model, const double *constants,
 			   const GPtrArray *available);
 
-/* How many of the model's events the input has by name, and not as a raw code. */
-u32 cpu_model_nr_named_events(const struct cpu_model *model, const struct formula_input *input);
+/* What the input has of a model's events. */
+struct model_fit {
+	u32 nr_named; /* by name, and not as a raw code */
+	u32 nr_events;
+	double slots_check; /* the term of that name, which is near 1 at the right width; or NAN */
+};
+
+struct model_fit cpu_model_fit(const struct cpu_model *model, const struct formula_input *input);
 
 /* What follows is shared by the files that implement this. */
 struct name_set {

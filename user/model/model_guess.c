@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#include "model/formula_link.h"
+
 /*
  * These are in percentage points. Multiplexed events are counted at different times, so even the
  * right model misses 100% a little. The nearest wrong width misses it by 25 points.
@@ -15,6 +17,9 @@
 #define CLOSE_SUM_ERROR 3
 #define MAX_PRINTED_ERROR 5
 #define PRINTED_ROUNDING 0.1
+#define SAME_VALUE 1e-6
+/* As a fraction. Of two widths, eight and ten are the nearest. */
+#define MAX_CHECK_ERROR 0.1
 
 struct first_level {
 	u32 nr_known;
@@ -24,10 +29,18 @@ struct first_level {
 };
 
 struct candidate {
-	guint index; /* among the models */
+	const struct cpu_model *model;
+	GArray *values;
 	u32 nr_events;
 	double printed_error; /* the largest difference from what perf printed */
 	bool adds_up;
+};
+
+/* The counts of one type of core. */
+struct evidence {
+	struct formula_input input;
+	const GArray *printed;
+	const char *pmu; /* or NULL if the CPU is no hybrid */
 };
 
 static bool is_first_level(const struct definition *metric)
@@ -72,9 +85,10 @@ char *first_level_fault(const GArray *values)
 }
 
 /* Sets the candidate's printed_error. If that is too large, returns why, to be freed. */
-static char *compare_with_printed(struct candidate *candidate, const GArray *values,
-				  const GArray *printed)
+static char *compare_with_printed(struct candidate *candidate, const struct evidence *evidence)
 {
+	const GArray *values = candidate->values, *printed = evidence->printed;
+
 	for (guint i = 0; printed && i < values->len; i++) {
 		const struct metric_value *value = &g_array_index(values, struct metric_value, i);
 
@@ -85,7 +99,8 @@ static char *compare_with_printed(struct candidate *candidate, const GArray *val
 				&g_array_index(printed, struct printed_metric, j);
 			const double error = fabs(value->value - perfs->percent);
 
-			if (g_ascii_strcasecmp(perfs->name, value->metric->name))
+			if (g_ascii_strcasecmp(perfs->name, value->metric->name) ||
+			    perfs->pmu != evidence->pmu)
 				continue;
 			if (error > MAX_PRINTED_ERROR)
 				return g_strdup_printf(
@@ -106,22 +121,25 @@ static bool has_a_value(const GArray *values)
 }
 
 /* Returns why the model is ruled out, or NULL. nr_events stays 0 if the events give no metric. */
-static char *try_model(struct candidate *candidate, const struct cpu_model *model,
-		       const struct formula_input *input, const GArray *printed)
+static char *try_model(struct candidate *candidate, const struct evidence *evidence)
 {
-	struct formula_input quiet = *input;
-	g_autoptr(GArray) values = NULL;
+	struct formula_input quiet = evidence->input;
 	struct first_level level;
+	struct model_fit fit;
 
 	quiet.notes = NULL;
-	values = cpu_model_evaluate(model, &quiet);
-	if (!has_a_value(values))
+	candidate->values = cpu_model_evaluate(candidate->model, &quiet);
+	if (!has_a_value(candidate->values))
 		return NULL;
-	level = first_level_of(values);
-	candidate->nr_events = cpu_model_nr_named_events(model, input);
+	level = first_level_of(candidate->values);
+	fit = cpu_model_fit(candidate->model, &quiet);
 	/* smt_contention is often left out, and is 0 without SMT. */
 	candidate->adds_up = level.nr_unknown <= 1 && fabs(level.sum - 100) <= CLOSE_SUM_ERROR;
-	return first_level_fault(values) ?: compare_with_printed(candidate, values, printed);
+	/* A code means another event on another CPU, so only a whole first level vouches for it. */
+	candidate->nr_events = candidate->adds_up ? fit.nr_events : fit.nr_named;
+	candidate->adds_up &= isnan(fit.slots_check) ||
+			      fabs(fit.slots_check - 1) <= MAX_CHECK_ERROR;
+	return first_level_fault(candidate->values) ?: compare_with_printed(candidate, evidence);
 }
 
 static bool is_better(const struct candidate *one, const struct candidate *other)
@@ -131,67 +149,200 @@ static bool is_better(const struct candidate *one, const struct candidate *other
 	return one->adds_up && !other->adds_up;
 }
 
+static void candidate_clear(void *data)
+{
+	g_array_unref(((struct candidate *)data)->values);
+}
+
+/* A hybrid CPU shares event names with models whose formulas are not its own. */
+static bool may_apply(const struct cpu_model *model, const char *pmu)
+{
+	return cpu_model_serves(model, pmu) && (!pmu || model->pmu.text);
+}
+
 /* The models that know the most events, less those ruled out, whose faults are appended. */
-static GArray *find_candidates(const GPtrArray *models, const struct formula_input *input,
-			       const GArray *printed, GString *faults)
+static GArray *find_candidates(const GPtrArray *models, const struct evidence *evidence,
+			       GString *faults)
 {
 	GArray *candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
 	u32 most = 1;
 
+	g_array_set_clear_func(candidates, candidate_clear);
 	for (guint i = 0; i < models->len; i++) {
-		const struct cpu_model *model = models->pdata[i];
-		struct candidate candidate = { .index = i };
-		g_autofree char *fault = try_model(&candidate, model, input, printed);
+		struct candidate candidate = { models->pdata[i] };
+		g_autofree char *fault = NULL;
 
-		if (candidate.nr_events < most)
+		if (!may_apply(candidate.model, evidence->pmu))
 			continue;
+		fault = try_model(&candidate, evidence);
 		if (candidate.nr_events > most) {
 			most = candidate.nr_events;
 			g_array_set_size(candidates, 0);
 			g_string_truncate(faults, 0);
 		}
-		if (fault)
-			g_string_append_printf(faults, "%swith %s, %s", faults->len ? "; " : "",
-					       model->name, fault);
-		else
+		if (candidate.nr_events == most && !fault) {
 			g_array_append_val(candidates, candidate);
+			continue;
+		}
+		if (candidate.nr_events == most && !strstr(faults->str, fault))
+			g_string_append_printf(faults, "%swith %s, %s", faults->len ? "; " : "",
+					       candidate.model->name, fault);
+		candidate_clear(&candidate);
 	}
 	return candidates;
 }
 
-struct cpu_model *cpu_model_infer(const struct formula_input *input, const GArray *printed)
+/* The user's own come first, then those of CPUs that are no hybrids, then those extended. */
+static int by_preference(const void *a, const void *b)
 {
-	g_autoptr(GPtrArray) problems = notes_new();
-	g_autoptr(GPtrArray) models = cpu_models_load_all(problems);
-	g_autoptr(GString) names = g_string_new(NULL), faults = g_string_new(NULL);
-	g_autoptr(GArray) candidates = find_candidates(models, input, printed, faults);
-	const struct candidate *all = (const void *)candidates->data;
-	u32 nr_best = 0, best = 0;
+	const struct cpu_model *one = *(const struct cpu_model *const *)a;
+	const struct cpu_model *other = *(const struct cpu_model *const *)b;
 
-	for (guint i = 0; i < problems->len; i++)
-		note(input->notes, "A formula file was skipped: %s.", (char *)problems->pdata[i]);
+	if (cpu_model_is_shipped(one) != cpu_model_is_shipped(other))
+		return cpu_model_is_shipped(one) ? 1 : -1;
+	if (!one->pmu.text != !other->pmu.text)
+		return one->pmu.text ? 1 : -1;
+	return (int)one->sources->len - (int)other->sources->len;
+}
+
+static GPtrArray *unbeaten(const GArray *candidates)
+{
+	struct candidate *all = (void *)candidates->data;
+	GPtrArray *best = g_ptr_array_new();
+
 	for (guint i = 0; i < candidates->len; i++) {
-		const struct cpu_model *model = models->pdata[all[i].index];
 		bool is_beaten = false;
 
 		for (guint j = 0; j < candidates->len; j++)
 			is_beaten |= is_better(&all[j], &all[i]);
-		if (is_beaten)
-			continue;
-		g_string_append_printf(names, "%s%s", nr_best++ ? " and " : "", model->name);
-		best = all[i].index;
+		if (!is_beaten)
+			g_ptr_array_add(best, &all[i]);
 	}
-	if (!nr_best && faults->len)
-		note(input->notes,
+	return best;
+}
+
+/* Whether the other candidate has another figure for a metric that this one has a figure for. */
+static bool differs(const struct metric_value *value, const struct candidate *other)
+{
+	for (guint i = 0; i < other->values->len; i++) {
+		const struct metric_value *same = &g_array_index(other->values, struct metric_value,
+								 i);
+
+		if (same->metric->name == value->metric->name)
+			return fabs(same->value - value->value) > SAME_VALUE;
+	}
+	return false;
+}
+
+static const char *root_of(const struct cpu_model *model)
+{
+	return g_array_index(model->sources, struct formula_source, model->sources->len - 1).name;
+}
+
+/* Whether it makes no difference to the first level which of the two is taken. */
+static bool are_alike(const struct candidate *one, const struct candidate *other)
+{
+	const u32 nr_known = first_level_of(one->values).nr_known;
+
+	for (guint i = 0; i < one->values->len; i++) {
+		const struct metric_value *value = &g_array_index(one->values, struct metric_value,
+								  i);
+
+		if (is_first_level(value->metric) && differs(value, other))
+			return false;
+	}
+	return nr_known ? first_level_of(other->values).nr_known > 0 :
+			  root_of(one->model) == root_of(other->model);
+}
+
+/* Appends the name of one of each set of candidates that are alike, and returns their number. */
+static u32 name_the_distinct(const GPtrArray *best, GString *names)
+{
+	u32 count = 0;
+
+	for (guint i = 0; i < best->len; i++) {
+		const struct candidate *candidate = best->pdata[i];
+		guint earlier = 0;
+
+		while (earlier < i && !are_alike(best->pdata[earlier], candidate))
+			earlier++;
+		if (earlier == i)
+			g_string_append_printf(names, "%s%s", count++ ? " and " : "",
+					       candidate->model->name);
+	}
+	return count;
+}
+
+static void note_alike(const GPtrArray *best, GPtrArray *notes)
+{
+	const struct candidate *chosen = best->pdata[0];
+	g_autoptr(GString) names = g_string_new(NULL), metrics = g_string_new(NULL);
+
+	for (guint i = 1; i < best->len; i++)
+		g_string_append_printf(names, "%s%s", i > 1 ? ", " : "",
+				       ((const struct candidate *)best->pdata[i])->model->name);
+	for (guint m = 0; m < chosen->values->len; m++) {
+		const struct metric_value *value = &g_array_index(chosen->values,
+								  struct metric_value, m);
+		bool is_disputed = false;
+
+		for (guint i = 1; i < best->len; i++)
+			is_disputed |= differs(value, best->pdata[i]);
+		if (is_disputed)
+			g_string_append_printf(metrics, "%s%s", metrics->len ? ", " : " but for ",
+					       value->metric->name);
+	}
+	if (names->len)
+		note(notes,
+		     "The CPU may not be %s: the events fit %s as well, with the same figures%s.",
+		     chosen->model->name, names->str, metrics->str);
+}
+
+static const struct cpu_model *infer(const GPtrArray *models, const struct evidence *evidence)
+{
+	g_autoptr(GString) names = g_string_new(NULL), faults = g_string_new(NULL);
+	g_autoptr(GArray) candidates = find_candidates(models, evidence, faults);
+	g_autoptr(GPtrArray) best = unbeaten(candidates);
+	const u32 nr_distinct = name_the_distinct(best, names);
+	GPtrArray *notes = evidence->input.notes;
+
+	if (!nr_distinct && faults->len)
+		note(notes,
 		     "No CPU model fits these counts: %s. Choose one with --cpu-model, which also says which file to write for a new one.",
 		     faults->str);
-	if (nr_best > 1)
-		note(input->notes, "The events fit %s alike; choose one with --cpu-model.",
-		     names->str);
-	if (nr_best != 1)
+	if (nr_distinct > 1)
+		note(notes, "The events fit %s alike; choose one with --cpu-model.", names->str);
+	if (nr_distinct != 1)
 		return NULL;
-	note(input->notes,
+	note(notes,
 	     "The CPU model %s is inferred from the events' names. Another CPU with the same events needs other formulas: choose them with --cpu-model.",
 	     names->str);
-	return g_ptr_array_steal_index(models, best);
+	note_alike(best, notes);
+	return ((const struct candidate *)best->pdata[0])->model;
+}
+
+GPtrArray *cpu_models_infer(const struct formula_input *input, const GArray *printed)
+{
+	g_autoptr(GPtrArray) problems = notes_new();
+	g_autoptr(GPtrArray) models = cpu_models_load_all(problems);
+	g_autoptr(GPtrArray) pmus = hybrid_pmus_of(input->counts, input->nr_counts);
+	GPtrArray *chosen = cpu_models_new();
+
+	g_ptr_array_sort(models, by_preference);
+	for (guint i = 0; i < problems->len; i++)
+		note(input->notes, "A formula file was skipped: %s.", (char *)problems->pdata[i]);
+	for (guint i = 0; i < MAX(pmus->len, 1); i++) {
+		struct evidence evidence = { *input, printed, pmus->len ? pmus->pdata[i] : NULL };
+		g_autoptr(GArray) own = NULL;
+		guint index;
+
+		if (evidence.pmu) {
+			own = counts_of_pmu(input->counts, input->nr_counts, evidence.pmu, !i);
+			evidence.input.counts = (const void *)own->data;
+			evidence.input.nr_counts = own->len;
+		}
+		if (g_ptr_array_find(models, infer(models, &evidence), &index))
+			g_ptr_array_add(chosen, g_ptr_array_steal_index(models, index));
+	}
+	return chosen;
 }

@@ -3,19 +3,21 @@
 #ifndef PWR_MODEL_MODEL_GUESS_H
 #define PWR_MODEL_MODEL_GUESS_H
 
-#include "model/formula_values.h"
+#include "model/model_set.h"
 
 /* A percentage that perf worked out from the same counts, knowing the CPU. */
 struct printed_metric {
 	const char *name;
 	double percent;
+	const char *pmu; /* of the count beside it, as hybrid_pmu_in() gives it */
 };
 
 /*
- * The one model that these events point to, or NULL. The input's notes say which, or why none.
+ * The model that these events point to, or one for each type of a hybrid CPU's cores; the array may
+ * be empty. The input's notes say which, or why none.
  * printed is an array of struct printed_metric, or NULL.
  */
-struct cpu_model *cpu_model_infer(const struct formula_input *input, const GArray *printed);
+GPtrArray *cpu_models_infer(const struct formula_input *input, const GArray *printed);
 
 /*
  * The first level divides all pipeline slots among its metrics. If these values, an array of

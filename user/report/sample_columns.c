@@ -72,6 +72,9 @@ static const struct formulas *formulas_of(const struct profile *profile)
 
 static void add_metric_columns(const struct formulas *formulas, struct table *table)
 {
+	if (formulas->sampled_part->core_type)
+		note(table->notes, "The top-down columns are for the cores of the type %s alone.",
+		     formulas->sampled_part->core_type);
 	for (guint i = 0; i < formulas->sampled_metrics->len; i++) {
 		const struct definition *metric = formulas->sampled_metrics->pdata[i];
 		const struct column column = {

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "model/formula_link.h"
 #include "model/model_guess.h"
 
 static const struct option_spec formula_options[] = {
@@ -10,44 +11,54 @@ static const struct option_spec formula_options[] = {
 };
 DEFINE_OPTIONS(formula_options);
 
-static struct formula_input input_of(const struct formulas *formulas,
-				     const struct event_count *counts, size_t nr_counts,
+static struct formula_input input_of(const struct formulas *formulas, const GArray *counts,
 				     GPtrArray *notes)
 {
-	struct formula_input input = { .counts = counts, .nr_counts = nr_counts, .notes = notes };
+	struct formula_input input = { (const void *)counts->data, counts->len, .notes = notes };
 
 	memcpy(input.constants, formulas->constants, sizeof(input.constants));
 	return input;
 }
 
-GArray *formulas_evaluate(const struct formulas *formulas, const struct event_count *counts,
-			  size_t nr_counts, GPtrArray *notes)
+static GArray *evaluate(const struct formulas *formulas, const struct formula_part *part,
+			const GArray *counts, GPtrArray *notes)
 {
-	const struct formula_input input = input_of(formulas, counts, nr_counts, notes);
+	struct formula_input input = input_of(formulas, counts, notes);
 
-	if (!formulas->model)
-		return g_array_new(FALSE, FALSE, sizeof(struct metric_value));
-	return cpu_model_evaluate(formulas->model, &input);
+	input.constants[CONSTANT_CPU_REVISION] = part->cpu_revision;
+	return cpu_model_evaluate(part->model, &input);
 }
 
-static GArray *evaluate_samples(const struct formulas *formulas, const u64 *events,
-				GPtrArray *notes)
+/*
+ * An event that names no PMU is sampled on every type of core. It serves one type's formulas only
+ * if events are the sums over that type's CPUs.
+ */
+static GArray *evaluate_samples(const struct formulas *formulas, const struct formula_part *part,
+				const u64 *events, bool are_its_own, GPtrArray *notes)
 {
 	const struct trace_header *header = &formulas->analysis->result->header;
 	struct event_count counts[PWR_MAX_COUNTERS] = { 0 };
+	g_autoptr(GArray) own = NULL;
 
 	for (u32 i = 0; i < header->nr_counters; i++) {
 		counts[i].name = header->counters[i].name;
 		counts[i].value = events ? (double)events[i] : NAN;
 	}
-	return formulas_evaluate(formulas, counts, header->nr_counters, notes);
+	if (part->core_type)
+		own = counts_of_pmu(counts, header->nr_counters, part->pmu, are_its_own);
+	else
+		own = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(*counts)), counts,
+					  header->nr_counters);
+	return evaluate(formulas, part, own, notes);
 }
 
 void formulas_of_samples(const struct formulas *formulas, const u64 *events, double *values)
 {
 	const GPtrArray *wanted = formulas->sampled_metrics;
-	g_autoptr(GArray) all = wanted->len ? evaluate_samples(formulas, events, NULL) : NULL;
+	g_autoptr(GArray) all = NULL;
 
+	if (wanted->len)
+		all = evaluate_samples(formulas, formulas->sampled_part, events, false, NULL);
 	for (guint i = 0, next = 0; next < wanted->len; i++)
 		if (g_array_index(all, struct metric_value, i).metric == wanted->pdata[next])
 			values[next++] = g_array_index(all, struct metric_value, i).value;
@@ -62,19 +73,36 @@ static guint count_known(const GArray *values)
 	return known;
 }
 
-GArray *formulas_overall(const struct formulas *formulas, GPtrArray *notes)
+/* Of struct definition: the metrics all of whose events were sampled. */
+static GPtrArray *list_sampled(const struct formulas *formulas, const struct formula_part *part,
+			       bool by_cpu)
 {
-	const struct event_count *totals = (const void *)formulas->totals->data;
-	const guint nr_totals = formulas->totals->len;
-	g_autoptr(GArray) counted = formulas_evaluate(formulas, totals, nr_totals, NULL);
+	g_autoptr(GArray) values = evaluate_samples(formulas, part, NULL, by_cpu, NULL);
+	GPtrArray *metrics = g_ptr_array_new();
 
-	if (formulas->sampled_metrics->len > count_known(counted)) {
+	for (guint i = 0; i < values->len; i++) {
+		const struct metric_value *value = &g_array_index(values, struct metric_value, i);
+
+		if (value->has_events)
+			g_ptr_array_add(metrics, (void *)value->metric);
+	}
+	return metrics;
+}
+
+GArray *formulas_overall(const struct formulas *formulas, const struct formula_part *part,
+			 GPtrArray *notes)
+{
+	g_autoptr(GArray) counted = evaluate(formulas, part, part->totals, NULL);
+	g_autoptr(GPtrArray) sampled = list_sampled(formulas, part, part->place);
+
+	if (sampled->len > count_known(counted)) {
 		note(notes, "The metrics come from sampled events, outside the idle loop.");
-		return evaluate_samples(formulas, formulas->sampled_events, notes);
+		return evaluate_samples(formulas, part, formulas->sampled_events[part->place],
+					part->place, notes);
 	}
 	if (formulas->unfiltered)
 		note(notes, "%s", formulas->unfiltered);
-	return formulas_evaluate(formulas, totals, nr_totals, notes);
+	return evaluate(formulas, part, part->totals, notes);
 }
 
 static void read_constants(struct formulas *formulas)
@@ -108,46 +136,138 @@ static void apply_filter(struct formulas *formulas)
 		g_array_set_size(formulas->totals, 0);
 }
 
-static bool choose_model(struct formulas *formulas, GError **error)
+/* Older results name one CPU for all, which for a hybrid would mix its types of core. */
+static GPtrArray *models_of_machine(const struct result *result, GPtrArray *notes)
+{
+	const struct core_type sole = { .cpu_id = result_property(result, PROPERTY_CPU_ID) };
+	const struct trace_header *header = &result->header;
+	g_autoptr(GError) why = NULL;
+	GPtrArray *models;
+
+	if (!header->nr_core_types && result_property(result, "sampling_core_types"))
+		return cpu_models_new();
+	models = cpu_models_for_cores(header->nr_core_types ? header->core_types : &sole,
+				      MAX(header->nr_core_types, 1), &why);
+	if (why)
+		note(notes, "There are no top-down metrics%s: %s.",
+		     models->len ? " for some cores" : "", why->message);
+	return models;
+}
+
+static GPtrArray *choose_models(const struct formulas *formulas, GError **error)
 {
 	const struct result *result = formulas->analysis->result;
 	const char *name = settings_get(formulas->analysis->settings, "cpu-model");
-	const char *cpu_id = result_property(result, PROPERTY_CPU_ID);
+	g_autoptr(GPtrArray) own = name ? cpu_models_named(name, error) :
+					  cpu_models_read(result, error);
 	g_autoptr(GArray) totals = NULL;
-	g_autoptr(GError) why = NULL;
 	struct formula_input input;
 
-	if (name) {
-		formulas->model = cpu_model_load(name, error);
-		return formulas->model;
-	}
-	if (!cpu_model_read(result, &formulas->model, error))
-		return false;
 	/* An import that ruled out every model knew more than the counts: what perf printed. */
-	if (formulas->model || result_property(result, PROPERTY_MODEL))
-		return true;
-	if (cpu_id) {
-		formulas->model = cpu_model_for_cpu(cpu_id, &why);
-		if (why)
-			note(formulas->notes, "There are no top-down metrics: %s.", why->message);
-	} else if (formulas->counts->len) {
-		totals = counts_total(formulas->counts, NULL);
-		input = input_of(formulas, (const void *)totals->data, totals->len,
-				 formulas->notes);
-		formulas->model = cpu_model_infer(&input, NULL);
-	}
-	return true;
+	if (!own || own->len || result_property(result, PROPERTY_MODEL))
+		return g_steal_pointer(&own);
+	if (result_property(result, PROPERTY_CPU_ID))
+		return models_of_machine(result, formulas->notes);
+	if (!formulas->counts->len)
+		return g_steal_pointer(&own);
+	totals = counts_total(formulas->counts, NULL);
+	input = input_of(formulas, totals, formulas->notes);
+	return cpu_models_infer(&input, NULL);
 }
 
-static void list_sampled_metrics(struct formulas *formulas)
+static struct formula_part *add_part(struct formulas *formulas, const struct cpu_model *model,
+				     GArray *totals)
 {
-	g_autoptr(GArray) values = evaluate_samples(formulas, NULL, NULL);
+	struct formula_part *part = &formulas->parts[formulas->nr_parts++];
 
-	for (guint i = 0; i < values->len; i++) {
-		const struct metric_value *value = &g_array_index(values, struct metric_value, i);
+	*part = (struct formula_part){ model, .totals = totals,
+				       .cpu_revision = formulas->constants[CONSTANT_CPU_REVISION] };
+	return part;
+}
 
-		if (value->has_events)
-			g_ptr_array_add(formulas->sampled_metrics, (void *)value->metric);
+static GArray *totals_of_type(const struct formulas *formulas, const struct core_type *type)
+{
+	const struct analysis *analysis = formulas->analysis;
+	const struct trace_header *header = &analysis->result->header;
+	struct cpu_mask cpus = { 0 };
+
+	for (u32 cpu = 0; cpu < header->nr_cpus && !formulas->unfiltered; cpu++)
+		if (trace_core_type(header, cpu) == type && filter_cpu(&analysis->filter, cpu))
+			cpus.bits[cpu / 64] |= 1ULL << cpu % 64;
+	return counts_total(formulas->counts, &cpus);
+}
+
+/* A capture knows each CPU's type. */
+static void divide_by_cpu(struct formulas *formulas)
+{
+	const struct trace_header *header = &formulas->analysis->result->header;
+
+	for (u32 i = 0; i < header->nr_core_types; i++) {
+		const struct core_type *type = &header->core_types[i];
+		const struct cpu_model *model = cpu_models_pick(formulas->models, header, type);
+		struct formula_part *part;
+
+		if (!model)
+			continue;
+		part = add_part(formulas, model, totals_of_type(formulas, type));
+		part->core_type = type->name;
+		part->pmu = type->pmu;
+		part->place = i + 1;
+		part->cpu_revision = cpu_revision_number(type->revision);
+	}
+}
+
+/* In an import, only the events' names tell the types apart. */
+static void divide_by_name(struct formulas *formulas)
+{
+	const struct event_count *totals = (const void *)formulas->totals->data;
+	g_autoptr(GPtrArray) pmus = hybrid_pmus_of(totals, formulas->totals->len);
+
+	for (guint i = 0; i < pmus->len; i++) {
+		for (guint j = 0; j < formulas->models->len; j++) {
+			const struct cpu_model *model = formulas->models->pdata[j];
+			struct formula_part *part;
+
+			if (!model->pmu.text || !cpu_model_serves(model, pmus->pdata[i]))
+				continue;
+			part = add_part(formulas, model,
+					counts_of_pmu(totals, formulas->totals->len, pmus->pdata[i],
+						      !i));
+			part->core_type = part->pmu = pmus->pdata[i];
+			break;
+		}
+	}
+}
+
+static void divide(struct formulas *formulas)
+{
+	const struct trace_header *header = &formulas->analysis->result->header;
+	GArray *totals = formulas->totals;
+	const struct cpu_model *model;
+
+	if (trace_is_hybrid(header)) {
+		divide_by_cpu(formulas);
+		return;
+	}
+	divide_by_name(formulas);
+	if (formulas->nr_parts || !formulas->models->len)
+		return;
+	model = cpu_models_pick(formulas->models, header,
+				header->nr_core_types ? header->core_types : NULL);
+	/* What names a PMU that the model is not for is of no use to it. */
+	add_part(formulas, model,
+		 model->pmu.text ?
+			 counts_of_pmu((const void *)totals->data, totals->len, NULL, true) :
+			 g_array_ref(totals));
+}
+
+/* A function's row has the samples of all CPUs, so its columns are those of one part. */
+static void choose_sampled_part(struct formulas *formulas)
+{
+	for (u32 i = 0; i < formulas->nr_parts && !formulas->sampled_metrics->len; i++) {
+		formulas->sampled_part = &formulas->parts[i];
+		g_ptr_array_extend_and_steal(formulas->sampled_metrics,
+					     list_sampled(formulas, formulas->sampled_part, false));
 	}
 }
 
@@ -155,7 +275,9 @@ static void destroy(void *state)
 {
 	struct formulas *formulas = state;
 
-	cpu_model_free(formulas->model);
+	for (u32 i = 0; i < formulas->nr_parts; i++)
+		g_array_unref(formulas->parts[i].totals);
+	g_clear_pointer(&formulas->models, g_ptr_array_unref);
 	g_clear_pointer(&formulas->counts, g_array_unref);
 	g_clear_pointer(&formulas->totals, g_array_unref);
 	g_ptr_array_unref(formulas->sampled_metrics);
@@ -172,21 +294,26 @@ static void *create(struct analysis *analysis, GError **error)
 	formulas->sampled_metrics = g_ptr_array_new();
 	formulas->counts = counts_read(analysis->result, error);
 	read_constants(formulas);
-	if (!formulas->counts || !choose_model(formulas, error)) {
+	formulas->models = formulas->counts ? choose_models(formulas, error) : NULL;
+	if (!formulas->models) {
 		destroy(formulas);
 		return NULL;
 	}
 	apply_filter(formulas);
-	list_sampled_metrics(formulas);
+	divide(formulas);
+	choose_sampled_part(formulas);
 	return formulas;
 }
 
 static void on_sample(void *state, const struct sample *sample)
 {
 	struct formulas *formulas = state;
+	const struct trace_header *header = &formulas->analysis->result->header;
+	const struct event *event = sample->event;
+	const u32 place = trace_is_hybrid(header) ? header->cpus[event->cpu].core_type : 0;
 
-	if (!(sample->event->flags & PWR_SAMPLE_IDLE))
-		formulas->sampled_events[sample->event->sample.counter] += sample->event->value;
+	if (!(event->flags & PWR_SAMPLE_IDLE))
+		formulas->sampled_events[place][event->sample.counter] += event->value;
 }
 
 const struct pass formulas_pass = { .create = create, .destroy = destroy, .on_sample = on_sample };

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <sched.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -35,28 +34,12 @@ struct counter_groups {
 	GArray *open; /* of struct open_group */
 };
 
-bool event_is_of_cpu(const struct named_event *event)
-{
-	g_autofree char *cpus = NULL;
-
-	if (!event->pmu)
-		return event->attr.type != PERF_TYPE_SOFTWARE &&
-		       event->attr.type != PERF_TYPE_TRACEPOINT;
-	cpus = sysfs_text(EVENT_SOURCES "/%s/cpus", event->pmu);
-	return cpus || event->attr.type == PERF_TYPE_RAW;
-}
-
-bool event_is_only_counted(const struct named_event *event)
-{
-	return !event_is_of_cpu(event) && (event->attr.type != PERF_TYPE_SOFTWARE ||
-					   event->attr.config != PERF_COUNT_SW_CPU_CLOCK);
-}
-
 static bool counts_on(const struct counter *counter, const struct trace_header *header, u32 cpu)
 {
 	struct cpu_mask mask = { 0 };
 
-	if (cpu >= header->nr_cpus || !header->cpus[cpu].online)
+	if (cpu >= header->nr_cpus || !header->cpus[cpu].online ||
+	    (counter->type && trace_core_type(header, cpu) != counter->type))
 		return false;
 	return !counter->event.cpumask ||
 	       (cpu_mask_parse(&mask, counter->event.cpumask) && cpu_mask_has(&mask, cpu));
@@ -137,35 +120,30 @@ int counters_try(const struct counter *counters, u32 count, const struct trace_h
 	return try_group(counters, count, header, false);
 }
 
-/* How many of these, from the first, to count as one group. */
+static bool may_share_group(const struct counter *one, const struct counter *other)
+{
+	return one->type == other->type && event_is_of_cpu(&one->event) &&
+	       event_is_of_cpu(&other->event);
+}
+
+/* How many of these, from the first, to count as one group. One that others join must lead. */
 static u32 group_size(const struct counter *counters, u32 count, const struct trace_header *header)
 {
 	u32 size = 1;
 
 	while (size < count && counters[size].joins_previous)
 		size++;
-	while (size < count && event_is_of_cpu(&counters->event) &&
-	       event_is_of_cpu(&counters[size].event) &&
+	while (size < count && may_share_group(counters, &counters[size]) &&
+	       !(size + 1 < count && counters[size + 1].joins_previous) &&
 	       !try_group(counters, size + 1, header, true))
 		size++;
 	return size;
-}
-
-/* Events times CPUs can pass the usual limit, which is returned. */
-static struct rlimit allow_many_files(void)
-{
-	struct rlimit usual = { 0 };
-
-	getrlimit(RLIMIT_NOFILE, &usual);
-	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ usual.rlim_max, usual.rlim_max });
-	return usual;
 }
 
 struct counter_groups *counter_groups_start(const GArray *counters,
 					    const struct trace_header *header)
 {
 	struct counter_groups *groups = g_new0(struct counter_groups, 1);
-	struct rlimit usual = allow_many_files();
 
 	groups->open = g_array_new(FALSE, FALSE, sizeof(struct open_group));
 	g_array_set_clear_func(groups->open, group_close);
@@ -180,11 +158,8 @@ struct counter_groups *counter_groups_start(const GArray *counters,
 				continue;
 			group_open(&group, members, size, cpu);
 			g_array_append_val(groups->open, group);
-			/* New files take the lowest free numbers, which must stay within it. */
-			usual.rlim_cur = MIN(usual.rlim_cur + size, usual.rlim_max);
 		}
 	}
-	setrlimit(RLIMIT_NOFILE, &usual);
 	for (guint i = 0; i < groups->open->len; i++) {
 		struct open_group *group = &g_array_index(groups->open, struct open_group, i);
 

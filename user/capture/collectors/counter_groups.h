@@ -8,15 +8,11 @@
 
 struct counter {
 	struct named_event event;
+	const struct core_type *type; /* of the CPUs that count it; NULL for all */
 	const char *name; /* in the result */
-	u32 index; /* there; the boxes of an uncore PMU share one, and so add up */
+	u32 index; /* there; uncore boxes and types of core may share one, and so add up */
 	bool joins_previous; /* the kernel counts it only in that one's group */
 };
-
-/* Whether it belongs to the CPU's own PMU, and so competes for those counters. */
-bool event_is_of_cpu(const struct named_event *event);
-/* Whether -e counts it, since it cannot be sampled. */
-bool event_is_only_counted(const struct named_event *event);
 
 /* 0 if some online CPU takes these as one group, else an errno. */
 int counters_try(const struct counter *counters, u32 count, const struct trace_header *header);

@@ -13,6 +13,13 @@
 
 #define MAX_EVENT_TEXT 512
 
+/* Intel's codes. Event 0 is none of the hardware's, but the kernel's way to name a fixed counter. */
+#define EVENT_CODE_MASK 0xff
+#define TOPDOWN_EVENT_CODE 0xa4
+#define SLOTS_CONFIG 0x400
+#define FIRST_METRIC_CONFIG 0x8000
+#define METRIC_FIELD_MASK 0x700
+
 static const struct generic {
 	const char *name;
 	u32 type;
@@ -47,6 +54,7 @@ struct parser {
 	const char *text;
 	struct named_event *event;
 	GError **error;
+	struct event_scope *scope;
 };
 
 static int by_text(const void *a, const void *b)
@@ -90,6 +98,25 @@ static bool parse_number(const char *text, u64 *value)
 					  G_MAXUINT64, (guint64 *)value, NULL);
 }
 
+/* Only the PMU of one type of core lists its CPUs in this file. */
+static bool is_core_pmu(const struct parser *parser, const char *pmu)
+{
+	g_autofree char *cpus = sysfs_text("%s/%s/cpus", parser->sources, pmu);
+
+	return cpus;
+}
+
+static const char *own_pmu(const struct parser *parser)
+{
+	return parser->scope->type ? intern(parser->scope->type->pmu) : NULL;
+}
+
+/* Intel's types of core each have their own codes, and only one has the type PERF_TYPE_RAW. */
+static bool is_intel_hybrid(const char *pmu)
+{
+	return pmu && g_str_has_prefix(pmu, "cpu_");
+}
+
 static void use_pmu(const struct parser *parser, const char *pmu)
 {
 	g_autofree char *cpumask = sysfs_text("%s/%s/cpumask", parser->sources, pmu);
@@ -97,6 +124,8 @@ static void use_pmu(const struct parser *parser, const char *pmu)
 	parser->event->pmu = pmu;
 	parser->event->cpumask = intern(cpumask);
 	parser->event->attr.type = sysfs_number(PERF_TYPE_RAW, "%s/%s/type", parser->sources, pmu);
+	parser->event->has_core_pmu = parser->event->attr.type == PERF_TYPE_RAW ||
+				      is_core_pmu(parser, pmu);
 }
 
 /* For an event that came with a type but no PMU, whose fields a term may then name. */
@@ -225,9 +254,38 @@ static bool use_raw(const struct parser *parser, const char *name)
 	    !g_ascii_string_to_unsigned(name + (g_ascii_strncasecmp(name, "r0x", 3) ? 1 : 3), 16, 0,
 					G_MAXUINT64, (guint64 *)&attr->config, NULL))
 		return false;
+	if (!parser->event->pmu && is_intel_hybrid(own_pmu(parser)))
+		use_pmu(parser, own_pmu(parser));
 	if (!parser->event->pmu)
 		attr->type = PERF_TYPE_RAW;
 	find_pmu_of_type(parser);
+	return true;
+}
+
+/* The model's codes are the kernel's. libpfm4 has some wrong, and knows no recent CPU. */
+static bool use_model(const struct parser *parser, const char *name)
+{
+	struct event_scope *scope = parser->scope;
+	struct named_event *event = parser->event, found;
+	const char *code;
+
+	if (!scope->type || (event->pmu && event->pmu != own_pmu(parser)))
+		return false;
+	if (!scope->has_sought_model)
+		scope->model = cpu_model_for_core(scope->type, NULL);
+	scope->has_sought_model = true;
+	code = scope->model ? cpu_model_code_of(scope->model, name) : NULL;
+	/* Where the CPU has PERF_METRICS, sysfs has named its fields already. */
+	if (!code ||
+	    !event_parse(&(struct event_scope){ scope->sources, scope->type, NULL, true }, code,
+			 &found, NULL) ||
+	    event_needs_slots(&found))
+		return false;
+	if (!event->pmu && found.pmu)
+		use_pmu(parser, found.pmu);
+	if (!event->pmu)
+		event->attr.type = found.attr.type;
+	event->attr.config = found.attr.config;
 	return true;
 }
 
@@ -245,8 +303,9 @@ static void offer_libpfm(struct nearest *nearest)
 #else
 #define LIBPFM_REMARK ""
 
-static bool use_libpfm(const struct parser *parser, const char *name)
+static bool use_libpfm_name(const struct parser *parser, const char *name)
 {
+	const char *pmu = parser->event->pmu ?: own_pmu(parser);
 	struct perf_event_attr found = { .size = sizeof(found) }, *attr = &parser->event->attr;
 	pfm_perf_encode_arg_t argument = { .attr = &found, .size = sizeof(argument) };
 
@@ -255,6 +314,13 @@ static bool use_libpfm(const struct parser *parser, const char *name)
 	    pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &argument) !=
 		    PFM_SUCCESS)
 		return false;
+	if (is_intel_hybrid(pmu) && found.type >= PERF_TYPE_RAW &&
+	    found.type != sysfs_number(-1, "%s/%s/type", parser->sources, pmu))
+		return false;
+	/* Version 4.13 gives TOPDOWN.BAD_SPEC_SLOTS and its like the event code of a fixed counter. */
+	if (!(found.config & EVENT_CODE_MASK) &&
+	    g_regex_match_simple("TOPDOWN[.:]\\w+_SLOTS", name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+		found.config |= TOPDOWN_EVENT_CODE;
 	if (!parser->event->pmu || found.type != PERF_TYPE_RAW)
 		attr->type = found.type;
 	attr->config = found.config;
@@ -264,6 +330,26 @@ static bool use_libpfm(const struct parser *parser, const char *name)
 	attr->exclude_kernel = found.exclude_kernel;
 	find_pmu_of_type(parser);
 	return true;
+}
+
+/* libpfm4 takes a name from the first PMU that has it, which may be another type of core's. */
+static bool use_libpfm(const struct parser *parser, const char *name)
+{
+	if (use_libpfm_name(parser, name))
+		return true;
+	for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX && is_intel_hybrid(own_pmu(parser));
+	     id++) {
+		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+		g_autofree char *whole = NULL;
+
+		if (pfm_get_pmu_info(id, &pmu) != PFM_SUCCESS || !pmu.is_present ||
+		    pmu.type != PFM_PMU_TYPE_CORE)
+			continue;
+		whole = g_strconcat(pmu.name, "::", name, NULL);
+		if (use_libpfm_name(parser, whole))
+			return true;
+	}
+	return false;
 }
 
 static void offer_libpfm_event(struct nearest *nearest, const pfm_event_info_t *event)
@@ -338,11 +424,15 @@ static bool use_name(const struct parser *parser, const char *name)
 		return true;
 	pmus = pmu ? g_ptr_array_new() : list_folder(parser, NULL, NULL);
 	for (guint i = 0; i < pmus->len; i++) {
+		if (own_pmu(parser) && own_pmu(parser) != pmus->pdata[i] &&
+		    is_core_pmu(parser, pmus->pdata[i]))
+			continue;
 		alias = find_in_folder(parser, pmus->pdata[i], "events", name);
 		if (alias)
 			return use_alias(parser, pmus->pdata[i], alias);
 	}
-	return (!parser->event->cpumask && use_libpfm(parser, name)) || fail_unknown(parser, name);
+	return (!parser->event->cpumask && (use_model(parser, name) || use_libpfm(parser, name))) ||
+	       fail_unknown(parser, name);
 }
 
 static bool is_modifiers(const char *text)
@@ -398,6 +488,8 @@ static bool parse(const struct parser *parser, char *head, const char *terms, co
 			parser->error,
 			"unknown modifier '%s' in event '%s'; the modifiers are u (user) and k (kernel)",
 			tail, parser->text);
+	if (terms && !pmu && !g_ascii_strcasecmp(head, "cpu"))
+		pmu = own_pmu(parser);
 	if (pmu)
 		use_pmu(parser, pmu);
 	if ((!pmu && !use_name(parser, head)) || !use_terms(parser, terms ?: "", kept))
@@ -412,10 +504,10 @@ static bool parse(const struct parser *parser, char *head, const char *terms, co
 	return true;
 }
 
-bool event_parse_in(const char *sources, const char *text, struct named_event *event,
-		    GError **error)
+bool event_parse(struct event_scope *scope, const char *text, struct named_event *event,
+		 GError **error)
 {
-	const struct parser parser = { sources, text, event, error };
+	const struct parser parser = { scope->sources, text, event, error, scope };
 	g_auto(GStrv) parts = g_strsplit(text, "/", -1);
 	guint count = g_strv_length(parts);
 
@@ -431,9 +523,50 @@ bool event_parse_in(const char *sources, const char *text, struct named_event *e
 	return parse(&parser, parts[0], parts[1], count == 3 ? g_strstrip(parts[2]) : "");
 }
 
-bool event_parse(const char *text, struct named_event *event, GError **error)
+bool event_parse_in(const char *sources, const char *text, struct named_event *event,
+		    GError **error)
 {
-	return event_parse_in(EVENT_SOURCES, text, event, error);
+	return event_parse(&(struct event_scope){ sources }, text, event, error);
+}
+
+bool event_is_of_cpu(const struct named_event *event)
+{
+	if (event->pmu)
+		return event->has_core_pmu;
+	return event->attr.type != PERF_TYPE_SOFTWARE && event->attr.type != PERF_TYPE_TRACEPOINT;
+}
+
+bool event_is_only_counted(const struct named_event *event)
+{
+	return !event_is_of_cpu(event) && (event->attr.type != PERF_TYPE_SOFTWARE ||
+					   event->attr.config != PERF_COUNT_SW_CPU_CLOCK);
+}
+
+static bool is_x86_code(const struct named_event *event)
+{
+	return event->attr.type >= PERF_TYPE_RAW &&
+	       (!g_strcmp0(event->pmu, "cpu") || is_intel_hybrid(event->pmu));
+}
+
+bool event_is_slots(const struct named_event *event)
+{
+	return is_x86_code(event) && event->attr.config == SLOTS_CONFIG;
+}
+
+bool event_needs_slots(const struct named_event *event)
+{
+	return is_x86_code(event) &&
+	       (event->attr.config & ~(u64)METRIC_FIELD_MASK) == FIRST_METRIC_CONFIG;
+}
+
+void event_make_slots(struct named_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	event->attr.config = SLOTS_CONFIG;
+	event->name = intern(attr->exclude_kernel ? "slots:u" :
+			     attr->exclude_user	  ? "slots:k" :
+						    "slots");
 }
 
 char **event_list_split(const char *list)

@@ -9,7 +9,6 @@
 
 #include "base/sysfs.h"
 #include "capture/collector.h"
-#include "capture/collectors/counter_groups.h"
 
 static const struct option_spec sampling_options[] = {
 	{ "capture", "event", 'e', "EVENT[/period=N/],...",
@@ -88,6 +87,9 @@ static bool check_event(const struct named_event *event, GError **error)
 		return fail(error,
 			    "%s cannot be sampled: only the CPU's own counters and cpu-clock can",
 			    event->name);
+	if (event_needs_slots(event))
+		return fail(error, "%s cannot be sampled; count it with --count or --topdown",
+			    event->name);
 	if (attr->freq && attr->sample_freq > MAX_RATE)
 		return fail(error,
 			    "%llu samples of %s a second would flood the machine; the limit is %d",
@@ -100,15 +102,15 @@ static bool check_event(const struct named_event *event, GError **error)
 	return true;
 }
 
-static bool add_event(struct sampling_plan *plan, const char *text, u64 interval_ns, GError **error)
+static bool add_event(struct sampling_plan *plan, const struct named_event *found, u64 interval_ns,
+		      GError **error)
 {
 	struct named_event *event = &plan->events[plan->nr_events];
 
 	if (plan->nr_events == PWR_MAX_COUNTERS)
 		return fail(error, "at most %d events can be sampled at once; drop '%s'",
-			    PWR_MAX_COUNTERS, text);
-	if (!event_parse(text, event, error))
-		return false;
+			    PWR_MAX_COUNTERS, found->name);
+	*event = *found;
 	/* counting.c takes the events of other PMUs. */
 	if (event->pmu && event_is_only_counted(event))
 		return true;
@@ -123,7 +125,20 @@ static bool add_event(struct sampling_plan *plan, const char *text, u64 interval
 	return check_event(event, error);
 }
 
-bool sampling_plan(struct sampling_plan *plan, const struct settings *settings, GError **error)
+static bool add_named(struct sampling_plan *plan, struct core_events *events, const char *text,
+		      u64 interval_ns, GError **error)
+{
+	g_autoptr(GArray) found = core_events_to_sample(events, text, error);
+
+	for (guint i = 0; found && i < found->len; i++)
+		if (!add_event(plan, &g_array_index(found, struct core_event, i).event, interval_ns,
+			       error))
+			return false;
+	return found;
+}
+
+bool sampling_plan(struct sampling_plan *plan, struct core_events *events,
+		   const struct settings *settings, GError **error)
 {
 	static const char *const defaults[] = { "cycles,instructions", NULL };
 	const char *const *lists = settings_all(settings, "event");
@@ -144,7 +159,7 @@ bool sampling_plan(struct sampling_plan *plan, const struct settings *settings, 
 		if (!*texts)
 			return fail(error, "-e takes events, such as cycles,instructions");
 		for (char **text = texts; *text; text++)
-			if (!add_event(plan, *text, interval_ns, error))
+			if (!add_named(plan, events, *text, interval_ns, error))
 				return false;
 	}
 	return true;
@@ -299,13 +314,14 @@ static void find_core_types(GString *types)
 static bool prepare(struct capture_context *context, void **state, GError **error)
 {
 	struct sampling *sampling = g_new0(struct sampling, 1);
+	g_autoptr(core_events_t) events = core_events_new(EVENT_SOURCES, &context->header);
 	struct sampling_plan plan;
 
 	*state = sampling;
 	sampling->events = g_string_new(NULL);
 	sampling->absent = g_string_new(NULL);
 	sampling->core_types = g_string_new(NULL);
-	if (!sampling_plan(&plan, context->settings, error) ||
+	if (!sampling_plan(&plan, events, context->settings, error) ||
 	    !set_target(context, sampling, error))
 		return false;
 	if (settings_get(context->settings, "stacks"))

@@ -6,7 +6,7 @@
 #include <pwrtrace/device.h>
 
 #include "base/settings.h"
-#include "capture/collectors/event_names.h"
+#include "capture/collectors/core_events.h"
 
 struct sampling_plan {
 	struct named_event events[PWR_MAX_COUNTERS]; /* each with its period or frequency */
@@ -14,6 +14,7 @@ struct sampling_plan {
 	bool is_default; /* so events that the machine lacks are left out */
 };
 
-bool sampling_plan(struct sampling_plan *plan, const struct settings *settings, GError **error);
+bool sampling_plan(struct sampling_plan *plan, struct core_events *events,
+		   const struct settings *settings, GError **error);
 
 #endif

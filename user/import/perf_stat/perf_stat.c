@@ -15,7 +15,7 @@
 
 static const struct option_spec stat_options[] = {
 	{ "import", "cpu-model", 0, "NAME",
-	  "the top-down formulas for perf stat's counts: skylake, icelake, zen4, zen5, neoverse-n2, or your own file" },
+	  "the top-down formulas for perf stat's counts, such as alderlake, sapphirerapids, zen5 or neoverse-v2; or your own file" },
 	{ "import", "cpu-revision", 0, "rNpN", "of an Arm CPU whose formulas depend on it" },
 };
 DEFINE_OPTIONS(stat_options);
@@ -175,11 +175,21 @@ static bool take_malformed(struct stat_import *import, const struct stat_line *l
 	return !is_certain;
 }
 
+/* perf prints a metric beside a count of its own type of core, or in the lines below that. */
+static void add_printed(struct stat_import *import, const struct stat_line *line)
+{
+	const struct stat_line *beside = line->kind == STAT_METRIC ? &import->pending : line;
+	struct printed_metric printed = line->printed;
+
+	printed.pmu = beside->kind == STAT_COUNT ? hybrid_pmu_in(beside->text) : NULL;
+	g_array_append_val(import->printed, printed);
+}
+
 static bool take_line(struct stat_import *import, const struct stat_line *line, const char *text,
 		      u64 number, GError **error)
 {
 	if (line->printed.name && import->printed->len < MAX_PRINTED_METRICS)
-		g_array_append_val(import->printed, line->printed);
+		add_printed(import, line);
 	if (line->kind == STAT_METRIC && import->pending.percent < 0)
 		import->pending.percent = line->percent;
 	if (line->kind == STAT_METRIC || line->kind == STAT_OTHER)
@@ -338,14 +348,14 @@ static void write_inferred_model(const struct stat_import *import, u64 duration_
 	g_autoptr(GArray) totals = counts_total(import->counts, NULL);
 	g_autoptr(GPtrArray) notes = notes_new();
 	struct formula_input input = { (const void *)totals->data, totals->len, .notes = notes };
-	g_autoptr(cpu_model_t) model = NULL;
+	g_autoptr(GPtrArray) models = NULL;
 
 	input.constants[CONSTANT_SMT] = NAN;
 	input.constants[CONSTANT_CPU_REVISION] = cpu_revision_number(import->revision);
 	input.constants[CONSTANT_SECONDS] = duration_ns ? (double)duration_ns / NSEC_PER_SEC : NAN;
-	model = cpu_model_infer(&input, printed);
-	if (model)
-		cpu_model_write(model, writer);
+	models = cpu_models_infer(&input, printed);
+	if (models->len)
+		cpu_models_write(models, writer);
 	else if (printed && printed->len && notes->len)
 		writer_property(writer, PROPERTY_MODEL, "none");
 	else
@@ -354,7 +364,7 @@ static void write_inferred_model(const struct stat_import *import, u64 duration_
 		writer_note(writer, "%s", (const char *)notes->pdata[i]);
 }
 
-static void write_result(const struct stat_import *import, const struct cpu_model *model,
+static void write_result(const struct stat_import *import, const GPtrArray *models,
 			 struct writer *writer)
 {
 	const u64 duration_ns = duration_of(import);
@@ -380,8 +390,8 @@ static void write_result(const struct stat_import *import, const struct cpu_mode
 			writer,
 			"perf printed some metrics without their counts, so those are left out. With -M or -e it prints the counts.");
 	counts_write(writer, import->counts);
-	if (model)
-		cpu_model_write(model, writer);
+	if (models)
+		cpu_models_write(models, writer);
 	else
 		write_inferred_model(import, duration_ns, writer);
 	writer_end(writer, duration_ns, NULL, 0);
@@ -391,7 +401,7 @@ static bool import_counts(struct import_source *source, struct writer *writer, G
 {
 	const char *name = settings_get(source->settings, "cpu-model");
 	const char *revision = settings_get(source->settings, "cpu-revision");
-	g_autoptr(cpu_model_t) model = name ? cpu_model_load(name, error) : NULL;
+	g_autoptr(GPtrArray) models = name ? cpu_models_named(name, error) : NULL;
 	g_autoptr(GArray) counts = g_array_new(FALSE, TRUE, sizeof(struct event_count));
 	g_autoptr(GHashTable) numbers = numbers_new(), copies = numbers_new();
 	g_autoptr(GArray) printed = g_array_new(FALSE, FALSE, sizeof(struct printed_metric));
@@ -399,7 +409,7 @@ static bool import_counts(struct import_source *source, struct writer *writer, G
 				      copies,	    printed, .revision = revision };
 	bool ok;
 
-	if (name && !model)
+	if (name && !models)
 		return false;
 	if (revision && isnan(cpu_revision_number(revision)))
 		return fail(error, "--cpu-revision must be like r0p3, not '%s'", revision);
@@ -408,7 +418,7 @@ static bool import_counts(struct import_source *source, struct writer *writer, G
 	if (!ok)
 		return false;
 	find_groups(counts);
-	write_result(&import, model, writer);
+	write_result(&import, models, writer);
 	return writer_ok(writer, error);
 }
 

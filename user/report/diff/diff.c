@@ -133,10 +133,25 @@ static void agree_on_deepest_state(const struct comparison *comparison)
 	     side_names[shallower], MIN(base, new), MAX(base, new));
 }
 
+/* A view may add a key for one machine, as topdown does for a hybrid CPU. */
+static void agree_on_keys(const struct table *wider, struct table *other)
+{
+	g_autoptr(GString) keys = g_string_new(NULL);
+
+	if (wider->nr_keys <= other->nr_keys)
+		return;
+	for (u32 i = 0; i < wider->nr_keys; i++)
+		g_string_append_printf(keys, "%s%s", i ? "," : "",
+				       wider->columns[wider->shown[i]].name);
+	table_group_by(other, keys->str, NULL);
+}
+
 static void fill_sides(struct comparison *comparison, struct view_pair *pair)
 {
 	view_fill(pair->view, comparison->base, pair->base);
 	view_fill(pair->view, comparison->new, pair->new);
+	agree_on_keys(pair->base, pair->new);
+	agree_on_keys(pair->new, pair->base);
 	pair->diff = diff_table_new(pair->base);
 	for (int side = 0; side < NR_SIDES && pair == comparison->summary; side++)
 		summary_drop_sections(comparison->sides[side]);

@@ -13,6 +13,7 @@
 enum {
 	METRIC,
 	PARENT,
+	CORE_TYPE,
 	PERCENT,
 	THRESHOLD,
 	FLAGGED,
@@ -28,6 +29,8 @@ enum {
 static const struct column columns[NR_COLUMNS] = {
 	[METRIC] = { "metric", TYPE_TEXT, ROLE_KEY, "Its name in the formula file" },
 	[PARENT] = { "parent", TYPE_TEXT, ROLE_KEY, "The metric that it helps to explain" },
+	[CORE_TYPE] = { "core_type", TYPE_TEXT, ROLE_KEY,
+			"The type of core; a hybrid CPU's rows always have it", COLUMN_OPTIONAL },
 	[PERCENT] = { "percent", TYPE_PERCENT, ROLE_MAX, "Its share of what unit names" },
 	[THRESHOLD] = { "threshold", TYPE_REAL, ROLE_MAX, "Above this it may be flagged" },
 	[FLAGGED] = { "flagged", TYPE_BOOL, ROLE_MAX,
@@ -151,18 +154,20 @@ static struct cell cell_if_number(double number)
 	return isnan(number) ? (struct cell){ 0 } : cell_real(number);
 }
 
-static void add_metric(struct table *table, const GArray *values, guint index)
+static void add_metric(struct table *table, const struct formula_part *part, const GArray *values,
+		       guint index, GPtrArray *notes)
 {
 	const struct metric_value *value = value_at(values, index);
 	const struct definition *metric = value->metric;
 	const bool is_known = !isnan(value->value);
-	g_autofree char *remark = explain(values, index, table->notes);
+	g_autofree char *remark = explain(values, index, notes);
 	g_autofree char *share = metric->share_of.text ?
 					 g_strconcat("% of ", metric->share_of.text, NULL) :
 					 g_strdup("%");
 	struct cell row[NR_COLUMNS] = {
 		[METRIC] = cell_text(metric->name),
 		[PARENT] = cell_text(metric->parent ? metric->parent->name : NULL),
+		[CORE_TYPE] = cell_text(part->core_type),
 		[THRESHOLD] = cell_if_number(metric->threshold),
 		[FLAGGED] = cell_int_if(is_known, value->flagged),
 		[UNIT] = cell_text(metric->unit.text ? metric->unit.text : share),
@@ -178,7 +183,7 @@ static void add_metric(struct table *table, const GArray *values, guint index)
 		note(table->notes,
 		     "Events took turns on the counters, so their counts are scaled and the metrics are estimates.");
 	if (metric->share_of.text && (value->value < -0.05 || value->value > 100.05))
-		note(table->notes,
+		note(notes,
 		     "%s is outside 0 to 100%%: its events were counted at different times, or the model does not fit this CPU.",
 		     metric->name);
 }
@@ -199,37 +204,96 @@ static void note_unknown(const GArray *values, GPtrArray *notes)
 	}
 }
 
+static bool has_a_figure(const GArray *values)
+{
+	for (guint i = 0; i < values->len; i++)
+		if (!isnan(value_at(values, i)->value))
+			return true;
+	return false;
+}
+
+static void add_part(const struct formulas *formulas, const struct formula_part *part,
+		     bool may_be_left_out, struct table *table)
+{
+	g_autoptr(GPtrArray) notes = notes_new();
+	g_autoptr(GArray) values = formulas_overall(formulas, part, notes);
+	g_autofree char *fault = first_level_fault(values);
+
+	if (may_be_left_out && !has_a_figure(values)) {
+		note(table->notes, "%s has no figures: %s.", part->core_type,
+		     value_at(values, 0)->reason);
+		return;
+	}
+	for (guint i = 0; i < values->len; i++)
+		add_metric(table, part, values, i, notes);
+	note_unknown(values, notes);
+	if (fault)
+		note(notes,
+		     DISTRUST
+		     ": %s. The model %s may not fit this CPU; --cpu-model chooses another.",
+		     fault, part->model->name);
+	for (guint i = 0; i < notes->len; i++)
+		note(table->notes, "%s%s%s", part->core_type ?: "", part->core_type ? ": " : "",
+		     (const char *)notes->pdata[i]);
+}
+
+/* Shares of different pipelines cannot be merged, whatever --group-by says. */
+static void keep_types_apart(struct table *table)
+{
+	g_autoptr(GString) keys = g_string_new(NULL);
+
+	for (u32 i = 0; i < table->nr_keys; i++)
+		g_string_append_printf(keys, "%s,", table->columns[table->shown[i]].name);
+	g_string_append(keys, columns[CORE_TYPE].name);
+	table->columns[CORE_TYPE].flags &= ~COLUMN_OPTIONAL;
+	table_group_by(table, keys->str, NULL);
+}
+
+static u32 count_parts_with_figures(const struct formulas *formulas)
+{
+	u32 count = 0;
+
+	for (u32 i = 0; i < formulas->nr_parts; i++) {
+		g_autoptr(GPtrArray) unused = notes_new();
+		g_autoptr(GArray) values = formulas_overall(formulas, &formulas->parts[i], unused);
+
+		count += has_a_figure(values);
+	}
+	return count;
+}
+
 static void fill(struct analysis *analysis, struct table *table)
 {
 	const struct formulas *formulas = analysis_state(analysis, &formulas_pass);
-	g_autoptr(GArray) values = NULL;
-	g_autofree char *fault = NULL;
+	const bool is_hybrid = formulas->parts[0].core_type;
+	const bool has_typed_figures = is_hybrid && count_parts_with_figures(formulas);
 
 	notes_append(table->notes, formulas->notes);
-	if (!formulas->counts->len && !formulas->sampled_metrics->len) {
+	if (is_hybrid)
+		keep_types_apart(table);
+	if (!formulas->counts->len && !formulas->sampled_metrics->len && !has_typed_figures) {
 		note(table->notes,
 		     "This result has no events for top-down analysis. Record with --topdown, or import the output of 'perf stat'.");
 		return;
 	}
-	if (!formulas->model && !formulas->notes->len &&
+	if (!formulas->nr_parts && !formulas->notes->len &&
 	    !result_property(analysis->result, PROPERTY_MODEL))
 		note(table->notes,
 		     "These events point to no CPU model. Choose one with --cpu-model, which also says which file to write for a new one.");
-	values = formulas_overall(formulas, table->notes);
-	for (guint i = 0; i < values->len; i++)
-		add_metric(table, values, i);
-	note_unknown(values, table->notes);
-	fault = first_level_fault(values);
-	if (fault && formulas->model)
-		note(table->notes,
-		     DISTRUST
-		     ": %s. The model %s may not fit this CPU; --cpu-model chooses another.",
-		     fault, formulas->model->name);
+	if (!formulas->nr_parts && formulas->unfiltered)
+		note(table->notes, "%s", formulas->unfiltered);
+	for (u32 i = 0; i < formulas->nr_parts; i++)
+		add_part(formulas, &formulas->parts[i], has_typed_figures, table);
 }
 
-static void print_line(const struct formulas *formulas, const struct cell *row, FILE *out)
+static bool is_of_part(const struct cell *row, const struct formula_part *part)
 {
-	const struct definition *metric = cpu_model_lookup(formulas->model, row[METRIC].text);
+	return !part->core_type || !g_strcmp0(row[CORE_TYPE].text, part->core_type);
+}
+
+static void print_line(const struct formula_part *part, const struct cell *row, FILE *out)
+{
+	const struct definition *metric = cpu_model_lookup(part->model, row[METRIC].text);
 	const int indent = 2 * (int)metric->depth, column = metric->unit.text ? VALUE : PERCENT;
 	g_autofree char *figure = format_cell(&columns[column], &row[column]);
 	g_autofree char *unit = text_printable(row[UNIT].text + !metric->unit.text, "");
@@ -246,36 +310,65 @@ static void print_line(const struct formulas *formulas, const struct cell *row, 
 
 static bool is_among(const GPtrArray *notes, const char *text)
 {
-	return g_ptr_array_find_with_equal_func((GPtrArray *)notes, text, g_str_equal, NULL);
+	for (guint i = 0; i < notes->len; i++)
+		if (g_str_has_suffix(notes->pdata[i], text))
+			return true;
+	return false;
+}
+
+static GPtrArray *rows_of(const struct table *table, const struct formula_part *part)
+{
+	GPtrArray *rows = g_ptr_array_new();
+
+	for (guint i = 0; i < table->rows->len; i++)
+		if (is_of_part(table_row(table, i), part))
+			g_ptr_array_add(rows, (void *)table_row(table, i));
+	return rows;
+}
+
+static void print_tree(const struct formula_part *part, const GPtrArray *rows, bool is_first,
+		       FILE *out)
+{
+	if (!is_first)
+		fputc('\n', out);
+	format_paragraph(out, "", "Top-down analysis for %s%s%s%s",
+			 part->model->title.text ?: part->model->name, part->core_type ? " (" : "",
+			 part->core_type ?: "", part->core_type ? ")" : "");
+	fputc('\n', out);
+	for (guint i = 0; i < rows->len; i++)
+		print_line(part, rows->pdata[i], out);
+}
+
+static void print_formula(const struct table *table, const struct cell *row, FILE *out)
+{
+	fputc('\n', out);
+	format_paragraph(out, "", "%s%s%s%s%s", row[METRIC].text, row[CORE_TYPE].kind ? " of " : "",
+			 row[CORE_TYPE].kind ? row[CORE_TYPE].text : "",
+			 row[DESCRIPTION].kind ? ": " : "",
+			 row[DESCRIPTION].kind ? row[DESCRIPTION].text : "");
+	format_paragraph(out, "    = ", "%s", row[FORMULA].text);
+	if (row[NOTE].kind && !is_among(table->notes, row[NOTE].text))
+		format_paragraph(out, "    ", "%s", row[NOTE].text);
 }
 
 static void print_text(struct analysis *analysis, const struct table *table, FILE *out)
 {
 	const struct formulas *formulas = analysis_state(analysis, &formulas_pass);
-	const struct cpu_model *model = formulas->model;
+	u32 nr_trees = 0;
 
 	if (!table->rows->len) {
 		format_text(table, 0, out);
 		return;
 	}
-	format_paragraph(out, "", "Top-down analysis for %s",
-			 model->title.text ? model->title.text : model->name);
-	fputc('\n', out);
-	for (guint i = 0; i < table->rows->len; i++)
-		print_line(formulas, table_row(table, i), out);
-	for (guint i = 0; i < table->rows->len; i++) {
-		const struct cell *row = table_row(table, i);
+	for (u32 i = 0; i < formulas->nr_parts; i++) {
+		g_autoptr(GPtrArray) rows = rows_of(table, &formulas->parts[i]);
 
-		if (!row[FLAGGED].kind)
-			continue;
-		fputc('\n', out);
-		format_paragraph(out, "", "%s%s%s", row[METRIC].text,
-				 row[DESCRIPTION].kind ? ": " : "",
-				 row[DESCRIPTION].kind ? row[DESCRIPTION].text : "");
-		format_paragraph(out, "    = ", "%s", row[FORMULA].text);
-		if (row[NOTE].kind && !is_among(table->notes, row[NOTE].text))
-			format_paragraph(out, "    ", "%s", row[NOTE].text);
+		if (rows->len)
+			print_tree(&formulas->parts[i], rows, !nr_trees++, out);
 	}
+	for (guint i = 0; i < table->rows->len; i++)
+		if (table_row(table, i)[FLAGGED].kind)
+			print_formula(table, table_row(table, i), out);
 	format_text_notes(table->notes, out);
 }
 
@@ -293,28 +386,43 @@ DEFINE_VIEW(topdown_view);
 static void add_notes(struct analysis *analysis, const struct table *own, struct table *summary)
 {
 	for (guint i = 0; i < own->notes->len; i++)
-		if (g_str_has_prefix(own->notes->pdata[i], DISTRUST))
+		if (strstr(own->notes->pdata[i], DISTRUST))
 			note(summary->notes, "%s", (const char *)own->notes->pdata[i]);
 }
 
 /* The first level and whatever is flagged or, where none of that is known, all that is. */
-static void print_summary(struct analysis *analysis, const struct table *own, FILE *out)
+static void print_part_summary(struct analysis *analysis, const struct formula_part *part,
+			       const GPtrArray *rows, FILE *out)
 {
-	const struct formulas *formulas = analysis_state(analysis, &formulas_pass);
+	g_autofree char *type = text_printable(part->core_type ?: "", "");
+	g_autofree char *heading = g_strconcat("Top-down", *type ? " of " : "", type, NULL);
 	bool any_known = false, any_first = false;
 
-	for (guint i = 0; i < own->rows->len; i++) {
-		any_known |= table_row(own, i)[FLAGGED].kind != CELL_NULL;
-		any_first |= table_row(own, i)[FLAGGED].kind && !table_row(own, i)[PARENT].kind;
+	for (guint i = 0; i < rows->len; i++) {
+		const struct cell *row = rows->pdata[i];
+
+		any_known |= row[FLAGGED].kind != CELL_NULL;
+		any_first |= row[FLAGGED].kind && !row[PARENT].kind;
 	}
 	if (!any_known)
 		return;
-	summary_heading(analysis, out, "Top-down", "topdown");
-	for (guint i = 0; i < own->rows->len; i++) {
-		const struct cell *row = table_row(own, i);
+	summary_heading(analysis, out, heading, "topdown");
+	for (guint i = 0; i < rows->len; i++) {
+		const struct cell *row = rows->pdata[i];
 
 		if (any_first ? !row[PARENT].kind || row[FLAGGED].integer : row[FLAGGED].kind)
-			print_line(formulas, row, out);
+			print_line(part, row, out);
+	}
+}
+
+static void print_summary(struct analysis *analysis, const struct table *own, FILE *out)
+{
+	const struct formulas *formulas = analysis_state(analysis, &formulas_pass);
+
+	for (u32 i = 0; i < formulas->nr_parts; i++) {
+		g_autoptr(GPtrArray) rows = rows_of(own, &formulas->parts[i]);
+
+		print_part_summary(analysis, &formulas->parts[i], rows, out);
 	}
 }
 
