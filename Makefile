@@ -25,7 +25,7 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
 
 PKGS := glib-2.0 json-c liburing zlib libxxhash libdw libelf
-LIBS := -ldeflate -liberty -lm
+LIBS := -ldeflate -liberty -lm -lpthread
 STATIC_LIBS :=
 OPTIONAL :=
 GENERATED := $(BUILD)/gen/syscall_names.h

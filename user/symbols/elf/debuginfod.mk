@@ -2,6 +2,7 @@
 
 OPTIONAL += libdebuginfod
 libdebuginfod_HEADER := elfutils/debuginfod.h
+libdebuginfod_LIBS := -ldl
 libdebuginfod_SOURCES := user/symbols/elf/debuginfod_client.c
 libdebuginfod_GIVES := downloading debug files
 libdebuginfod_DEBIAN := libdebuginfod-dev
