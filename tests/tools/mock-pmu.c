@@ -89,19 +89,19 @@ static int open_event(const struct perf_event_attr *attr, u32 cpu, int leader)
 }
 
 /* These two replace libc's. GLib makes other system calls through the first. */
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
 	long (*const real)(long, ...) = dlsym(RTLD_NEXT, "syscall");
 	void *words[6];
 	va_list args;
 
-	va_start(args, number);
+	va_start(args, sysno);
 	for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
 		words[i] = va_arg(args, void *);
 	va_end(args);
-	if (number == SYS_perf_event_open)
+	if (sysno == SYS_perf_event_open)
 		return open_event(words[0], GPOINTER_TO_INT(words[2]), GPOINTER_TO_INT(words[3]));
-	return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+	return real(sysno, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 
 int ioctl(int fd, unsigned long request, ...)
