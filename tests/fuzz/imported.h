@@ -3,6 +3,7 @@
 #ifndef PWR_TESTS_FUZZ_IMPORTED_H
 #define PWR_TESTS_FUZZ_IMPORTED_H
 
+#include "analysis/replay/replay.h"
 #include "import/importer.h"
 #include "report/formats/format.h"
 #include "report/view.h"
