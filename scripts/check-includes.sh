@@ -22,12 +22,13 @@ symbols/files
 	symbols
 	symbols/runtimes
 	symbols/runtimes/go symbols/runtimes/hotspot symbols/runtimes/loops symbols/runtimes/python symbols/runtimes/node
+translate
 capture/machine
 capture import analysis
 	capture/sideband
 	capture/collectors capture/inspection capture/instances capture/blockers
-	capture/doctor
-	import/translate import/perf_stat
+	capture/doctor capture/tracefs
+	import/perf_stat
 	import/ftrace
 	import/systrace import/trace_dat
 	analysis/replay

@@ -10,8 +10,10 @@ struct lane {
 	u32 cpu;
 	u64 position; /* of words[0] */
 	u32 used;
+	u32 written; /* of the used words */
 	u64 time_ns;
 	u64 lost;
+	u64 lost_before; /* this result */
 	s32 idle_state;
 	struct pwr_task_id running;
 	GHashTable *irq_names; /* as last written */
@@ -71,14 +73,22 @@ static struct lane *lane_of(struct encoder *encoder, u32 cpu)
 	return encoder->lanes->pdata[cpu];
 }
 
-static void flush(struct encoder *encoder, struct lane *lane)
+static void write_new_words(struct encoder *encoder, struct lane *lane)
 {
-	writer_ring(encoder->writer, lane->cpu, PWR_LANE_MAIN, lane->position, lane->words,
-		    lane->used * sizeof(u64));
+	writer_ring(encoder->writer, lane->cpu, PWR_LANE_MAIN,
+		    lane->position + lane->written * sizeof(u64), lane->words + lane->written,
+		    (lane->used - lane->written) * sizeof(u64));
+	lane->written = lane->used;
+}
+
+static void end_chunk(struct encoder *encoder, struct lane *lane)
+{
+	write_new_words(encoder, lane);
 	writer_flush(encoder->writer);
 	lane->position += lane->used * sizeof(u64);
 	memset(lane->words, 0, lane->used * sizeof(u64));
 	lane->used = 0;
+	lane->written = 0;
 }
 
 static u32 room(const struct lane *lane)
@@ -91,7 +101,7 @@ static void start_block(struct encoder *encoder, struct lane *lane)
 {
 	lane->used += room(lane);
 	if (lane->used == CHUNK_WORDS)
-		flush(encoder, lane);
+		end_chunk(encoder, lane);
 	if (lane->used == lane->capacity) {
 		lane->capacity += BLOCK_WORDS;
 		lane->words = g_renew(u64, lane->words, lane->capacity);
@@ -283,20 +293,53 @@ void encoder_add(struct encoder *encoder, const struct event *event)
 	}
 }
 
-void encoder_finish(struct encoder *encoder, u64 end_ns)
+void encoder_flush(struct encoder *encoder)
 {
-	g_autofree struct lane_loss *losses = g_new(struct lane_loss, encoder->lanes->len + 1);
-	size_t nr_losses = 0;
+	for (guint cpu = 0; cpu < encoder->lanes->len; cpu++)
+		if (encoder->lanes->pdata[cpu])
+			write_new_words(encoder, encoder->lanes->pdata[cpu]);
+}
+
+static void rewind_lane(struct lane *lane)
+{
+	const u32 first = (lane->used - 1) / BLOCK_WORDS * BLOCK_WORDS;
+
+	lane->used -= first;
+	memmove(lane->words, lane->words + first, lane->used * sizeof(u64));
+	memset(lane->words + lane->used, 0, first * sizeof(u64));
+	lane->position = 0;
+	lane->written = 0;
+	lane->lost_before = ((const struct pwr_block_record *)lane->words)->lost;
+}
+
+void encoder_rewind(struct encoder *encoder, struct writer *writer)
+{
+	encoder->writer = writer;
+	for (guint cpu = 0; cpu < encoder->lanes->len; cpu++)
+		if (encoder->lanes->pdata[cpu])
+			rewind_lane(encoder->lanes->pdata[cpu]);
+}
+
+GArray *encoder_losses(const struct encoder *encoder)
+{
+	GArray *losses = g_array_new(FALSE, FALSE, sizeof(struct lane_loss));
 
 	for (guint cpu = 0; cpu < encoder->lanes->len; cpu++) {
-		struct lane *lane = encoder->lanes->pdata[cpu];
+		const struct lane *lane = encoder->lanes->pdata[cpu];
+		struct lane_loss loss = { cpu, PWR_LANE_MAIN,
+					  lane ? lane->lost - lane->lost_before : 0 };
 
-		if (!lane)
-			continue;
-		flush(encoder, lane);
-		if (lane->lost)
-			losses[nr_losses++] = (struct lane_loss){ cpu, PWR_LANE_MAIN, lane->lost };
+		if (loss.lost)
+			g_array_append_val(losses, loss);
 	}
-	writer_end(encoder->writer, end_ns, losses, nr_losses);
+	return losses;
+}
+
+void encoder_finish(struct encoder *encoder, u64 end_ns)
+{
+	g_autoptr(GArray) losses = encoder_losses(encoder);
+
+	encoder_flush(encoder);
+	writer_end(encoder->writer, end_ns, (const void *)losses->data, losses->len);
 	encoder_free(encoder);
 }

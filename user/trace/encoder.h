@@ -14,6 +14,12 @@ struct encoder *encoder_new(struct writer *writer);
  * is running where no switch has said so. After EV_LOST the CPU's state is unknown.
  */
 void encoder_add(struct encoder *encoder, const struct event *event);
+/* Writes what is pending. More events may follow. */
+void encoder_flush(struct encoder *encoder);
+/* Goes on in a new result, which starts with each CPU's open block, as after lanes_rewind(). */
+void encoder_rewind(struct encoder *encoder, struct writer *writer);
+/* Of struct lane_loss, in this result; to be freed. */
+GArray *encoder_losses(const struct encoder *encoder);
 /* Writes what is pending and ends the result with writer_end(). Frees the encoder. */
 void encoder_finish(struct encoder *encoder, u64 end_ns);
 /* Instead of finishing. */

@@ -2,10 +2,9 @@
 /* The fields of each event that the analysis has a use for. */
 #include "import/ftrace/parse.h"
 #include "import/ftrace/suspend_fields.h"
+#include "translate/field_values.h"
 
 #define MAX_THREAD_BYTES 64 /* "COMM:TID [PRIO] STATE" */
-#define KERNEL_TIMER_DEFERRABLE 0x80000
-#define KERNEL_CLONE_THREAD 0x10000
 #define MAX_NAME_BYTES 64
 
 struct event_parser {
@@ -130,18 +129,12 @@ static bool read_hotplug_step(struct event_parser *parser, char *fields,
 		read_value(after(fields, "ret: ") ?: after(fields, "ret="), record));
 }
 
-/* The higher bits of a raw state differ between kernels, but all mean preempted or parked. */
 static enum pwr_left_state left_state(char *text)
 {
 	u64 bits;
 
-	if (number_in(text, 10, &bits)) {
-		if (bits & 0x81 || bits == 0x402)
-			return PWR_LEFT_SLEEPING;
-		if (bits & 0x0e)
-			return bits & 0x02 ? PWR_LEFT_BLOCKED : PWR_LEFT_STOPPED;
-		return bits & 0x70 ? PWR_LEFT_DEAD : PWR_LEFT_RUNNABLE;
-	}
+	if (number_in(text, 10, &bits))
+		return field_left_state(bits);
 	switch (*text) {
 	case 'R':
 		return PWR_LEFT_RUNNABLE;
@@ -305,16 +298,7 @@ static bool read_irq_exit(struct event_parser *parser, char *fields, struct ftra
 
 static bool read_ipi(struct event_parser *parser, char *fields, struct ftrace_record *record)
 {
-	if (strstr(fields, "Resched"))
-		record->id = PWR_VECTOR_RESCHEDULE;
-	else if (strstr(fields, "Function call"))
-		record->id = PWR_VECTOR_CALL_FUNCTION;
-	else if (strstr(fields, "Single function"))
-		record->id = PWR_VECTOR_CALL_FUNCTION_SINGLE;
-	else if (strstr(fields, "Timer"))
-		record->id = PWR_VECTOR_TIMER_BROADCAST;
-	else if (strstr(fields, "IRQ work"))
-		record->id = PWR_VECTOR_IRQ_WORK;
+	record->id = field_ipi_vector(fields);
 	return true;
 }
 
@@ -561,17 +545,7 @@ static const struct spelling spellings[] = {
 	{ "ipi_send_cpu", read_ipi_send, FT_IPI_SENT, 0, PWR_VECTOR_OTHER_IPI },
 	{ "ipi_send_cpumask", read_ipi_raise, FT_IPI_SENT, 0, PWR_VECTOR_OTHER_IPI },
 	{ "csd_queue_cpu", read_call, FT_CALL_QUEUED },
-	VECTOR("local_timer", PWR_VECTOR_LOCAL_TIMER),
-	VECTOR("reschedule", PWR_VECTOR_RESCHEDULE),
-	VECTOR("call_function", PWR_VECTOR_CALL_FUNCTION),
-	VECTOR("call_function_single", PWR_VECTOR_CALL_FUNCTION_SINGLE),
-	VECTOR("irq_work", PWR_VECTOR_IRQ_WORK),
-	VECTOR("x86_platform_ipi", PWR_VECTOR_PLATFORM),
-	VECTOR("thermal_apic", PWR_VECTOR_THERMAL),
-	VECTOR("threshold_apic", PWR_VECTOR_THRESHOLD),
-	VECTOR("deferred_error_apic", PWR_VECTOR_DEFERRED_ERROR),
-	VECTOR("error_apic", PWR_VECTOR_APIC_ERROR),
-	VECTOR("spurious_apic", PWR_VECTOR_SPURIOUS),
+	FOR_X86_VECTORS(VECTOR),
 	{ "softirq_entry", read_softirq, FT_SOFTIRQ_ENTER },
 	{ "softirq_exit", NULL, FT_SOFTIRQ_EXIT },
 	{ "tick_stop", read_tick_stop, FT_TICK_STOP },

@@ -9,9 +9,9 @@
 #include "import/ftrace/metadata.h"
 #include "import/ftrace/parse.h"
 #include "import/ftrace/unused_events.h"
-#include "import/translate/duplicates.h"
-#include "import/translate/reorder.h"
-#include "import/translate/translate.h"
+#include "import/ftrace/duplicates.h"
+#include "import/ftrace/reorder.h"
+#include "translate/translate.h"
 
 /* The last record that was read for a CPU. */
 struct last_record {
@@ -81,21 +81,15 @@ static bool check_cpu(const struct reading *reading, const struct text_line *lin
 		    reading->input->name, line->number, cpu, MAX_CPUS - 1);
 }
 
-/* "=> NAME", and from trace-cmd " (ADDRESS)". The innermost frames are the tracer's own. */
+/* "=> NAME", and from trace-cmd " (ADDRESS)". */
 static void add_frame(struct reading *reading, char *text)
 {
-	struct kernel_stack *stack = &reading->stack;
 	char *address = strstr(text, " (") ?: strstr(text, " <");
-	const struct kernel_function *function;
 
 	if (address)
 		*address = '\0';
-	function = functions_find(reading->functions, text + strspn(text, "=> \t"));
-	if (!stack->count && !*function->module &&
-	    (strstr(function->name, "trace") || strstr(function->name, "trigger")))
-		return;
-	if (stack->count < SITE_MAX_FRAMES)
-		stack->frames[stack->count++] = function;
+	kernel_stack_push(&reading->stack,
+			  functions_find(reading->functions, text + strspn(text, "=> \t")));
 }
 
 static void end_stack(struct reading *reading)

@@ -4,7 +4,7 @@
 #define PWR_IMPORT_FTRACE_METADATA_H
 
 #include "base/sysfs.h"
-#include "import/translate/buffer_stats.h"
+#include "translate/buffer_stats.h"
 
 struct metadata {
 	struct buffer_stats buffers;

@@ -3,7 +3,7 @@
 #ifndef PWR_IMPORT_FTRACE_PARSE_H
 #define PWR_IMPORT_FTRACE_PARSE_H
 
-#include "import/translate/ftrace_record.h"
+#include "translate/ftrace_record.h"
 
 /*
  * Reads the thread, CPU, flags and time stamp, and returns what follows them; NULL if this is no

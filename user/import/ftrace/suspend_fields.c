@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "import/ftrace/suspend_fields.h"
 
-#include "model/suspends/tracker.h"
+#include "translate/field_values.h"
 
 /* Ends text at the last key, since a name may contain one, and returns what followed; or NULL. */
 static char *cut_at(char *text, const char *key)
@@ -25,20 +25,6 @@ static bool read_number(const char *text, s64 *value)
 	return end > text;
 }
 
-/* The same phases stop the CPUs' time as in kmod/sources/power.c. */
-static enum ftrace_type type_of(enum suspend_phase phase, s64 value, bool begins)
-{
-	if (phase == PHASE_MACHINE && value == SUSPEND_TO_IDLE)
-		return begins ? FT_SUSPEND : FT_RESUME;
-	if (phase == PHASE_MACHINE || phase == PHASE_CLOCK_FROZEN)
-		return FT_CLOCK_MAY_STOP;
-	if (begins && phase == PHASE_CORE_SUSPEND)
-		return FT_SUSPEND;
-	if (phase == (begins ? PHASE_RESUME_NOIRQ : PHASE_CORE_RESUME))
-		return FT_RESUME;
-	return phase ? FT_SUSPEND_PHASE : FT_OTHER;
-}
-
 /* "machine_suspend[1] begin", or "action=machine_suspend val=1 start=1". */
 bool read_suspend_phase(struct event_parser *parser, char *fields, struct ftrace_record *record)
 {
@@ -51,8 +37,7 @@ bool read_suspend_phase(struct event_parser *parser, char *fields, struct ftrace
 		record->flags |= FT_BEGINS;
 	else if (!g_str_has_prefix(edge, is_raw ? "0" : "end"))
 		return false;
-	record->id = suspend_phase_named(fields + (is_raw ? strlen("action=") : 0));
-	record->type = type_of(record->id, record->value, record->flags & FT_BEGINS);
+	field_set_phase(record, fields + (is_raw ? strlen("action=") : 0));
 	return true;
 }
 

@@ -14,10 +14,9 @@
 #include "base/progress.h"
 #include "import/ftrace/ftrace.h"
 #include "import/ftrace/parse.h"
+#include "translate/field_values.h"
 
 #define DAT_MAGIC "\x17\x08\x44tracing"
-#define FLAG_HARDIRQ 0x08
-#define FLAG_SOFTIRQ 0x10
 
 /* The library has this function, but its public header does not, so a later one may lack it. */
 const char *tracecmd_get_cpustats(struct tracecmd_input *handle) __attribute__((weak));
@@ -199,9 +198,9 @@ static int print_record(struct tracecmd_input *input, struct tep_record *record,
 	add_text(line, tep_data_comm_from_pid(tep, tid), PWR_COMM_LEN);
 	add_number(line, "-", (u32)tid, 10, 1);
 	add_number(line, " [", (u32)record->cpu, 10, 1);
-	g_string_append(line, flags & FLAG_HARDIRQ ? "] ..h." :
-			      flags & FLAG_SOFTIRQ ? "] ..s." :
-						     "] ...0");
+	g_string_append(line, flags & KERNEL_IN_HARDIRQ ? "] ..h." :
+			      flags & KERNEL_IN_SOFTIRQ ? "] ..s." :
+							  "] ...0");
 	add_number(line, " ", record->ts / NSEC_PER_SEC, 10, 1);
 	add_number(line, ".", record->ts % NSEC_PER_SEC, 10, 9);
 	g_string_append(line, ": ");

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* An ftrace event, free of the way in which it was spelled. */
-#ifndef PWR_IMPORT_TRANSLATE_FTRACE_RECORD_H
-#define PWR_IMPORT_TRANSLATE_FTRACE_RECORD_H
+#ifndef PWR_TRANSLATE_FTRACE_RECORD_H
+#define PWR_TRANSLATE_FTRACE_RECORD_H
 
-#include "import/translate/functions.h"
+#include "translate/functions.h"
 #include "trace/event.h"
 
 enum ftrace_type {
@@ -39,6 +39,7 @@ enum ftrace_type {
 	FT_SOFTIRQ_EXIT,
 	FT_TICK_STOP, /* id: the dependencies; value: 1 if it stopped */
 	FT_MARKER, /* text */
+	FT_SELF, /* the interrupt that is running was raised for the reader */
 	FT_TIMER_INIT, /* timer and flags, as in the next four */
 	FT_TIMER_START, /* function; value: the hard expiry; id: an hrtimer's slack in ns; stack */
 	FT_TIMER_CANCEL, /* stack */
@@ -69,6 +70,9 @@ enum ftrace_context {
 	0x80 /* a phase of a suspend, a callback or a wakeup source begins, and does not end */
 #define FT_RESCHEDULES 0x100 /* an IPI with no callback; function is its sender, or NULL */
 
+/* Events come at most so many places out of order, or they count as lost. */
+#define REORDER_WINDOW 16384
+
 struct ftrace_record {
 	u64 time_ns;
 	u64 sequence;
@@ -92,5 +96,8 @@ struct ftrace_record {
 	const struct kernel_stack *stack; /* or NULL */
 	GString *text; /* made on first use, and kept for the next record in this place */
 };
+
+/* Sets *pid and comm, padded with NUL, if the thread is known. */
+typedef void (*thread_identifier)(void *context, u32 tid, u32 *pid, char comm[PWR_COMM_LEN]);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "import/translate/functions.h"
+#include "translate/functions.h"
 
 #include <pwrtrace/timer_callbacks.h>
 #include <xxhash.h>
@@ -8,12 +8,15 @@
 
 /* An address is the function's number above the offset into it. */
 #define OFFSET_BITS 24
+#define PAGE_OFFSET_MASK 0xfff
+#define MAX_OFFSET ((1U << OFFSET_BITS) - 1 - PAGE_OFFSET_MASK)
 #define FIRST_ADDRESS 0xff00000000000000ULL
 
 struct functions {
 	GHashTable *by_text;
 	GPtrArray *by_number;
 	GHashTable *stacks;
+	guint nr_saved;
 };
 
 static size_t frame_bytes(const struct kernel_stack *stack)
@@ -37,7 +40,7 @@ static gboolean same_stack(const void *first, const void *second)
 
 struct functions *functions_new(void)
 {
-	struct functions *functions = g_new(struct functions, 1);
+	struct functions *functions = g_new0(struct functions, 1);
 
 	functions->by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	functions->by_number = g_ptr_array_new_with_free_func(g_free);
@@ -73,7 +76,7 @@ static void set_role(struct kernel_function *function)
 									   callback->role;
 }
 
-static struct kernel_function *new_function(u64 number, const char *text)
+static struct kernel_function *new_function(u64 number, const char *text, u64 real_start)
 {
 	struct kernel_function *function = g_new0(struct kernel_function, 1);
 	const char *plus = strchr(text, '+'), *module = strstr(text, " [");
@@ -82,24 +85,39 @@ static struct kernel_function *new_function(u64 number, const char *text)
 	/* Android's kernels add .cfi_jt, or $ and a hash. */
 	function->name = intern_until(text, "+.$ ");
 	function->module = intern_until(module ? module + 2 : "", " ]");
+	function->start = FIRST_ADDRESS + (number << OFFSET_BITS) + (real_start & PAGE_OFFSET_MASK);
 	/* A return address is looked up one byte back, so 1 stands for an unknown offset. */
-	function->address = FIRST_ADDRESS + (number << OFFSET_BITS) +
-			    (offset && !(offset >> OFFSET_BITS) ? offset : 1);
+	function->address = function->start + (offset && offset <= MAX_OFFSET ? offset : 1);
 	if (!module)
 		set_role(function);
 	return function;
 }
 
-const struct kernel_function *functions_find(struct functions *functions, const char *text)
+const struct kernel_function *functions_find_at(struct functions *functions, const char *text,
+						u64 real_start)
 {
 	struct kernel_function *function = g_hash_table_lookup(functions->by_text, text);
 
 	if (!function) {
-		function = new_function(functions->by_number->len, text);
+		function = new_function(functions->by_number->len, text, real_start);
 		g_ptr_array_add(functions->by_number, function);
 		g_hash_table_insert(functions->by_text, g_strdup(text), function);
 	}
 	return function;
+}
+
+const struct kernel_function *functions_find(struct functions *functions, const char *text)
+{
+	return functions_find_at(functions, text, 0);
+}
+
+void kernel_stack_push(struct kernel_stack *stack, const struct kernel_function *function)
+{
+	if (!stack->count && !*function->module &&
+	    (strstr(function->name, "trace") || strstr(function->name, "trigger")))
+		return;
+	if (stack->count < SITE_MAX_FRAMES)
+		stack->frames[stack->count++] = function;
 }
 
 static const char *syscall_of(const struct kernel_stack *stack)
@@ -140,13 +158,16 @@ bool kernel_stack_has(const struct kernel_stack *stack, const char *part)
 	return false;
 }
 
-static bool name_address(void *context, struct pwr_symbol *symbol)
+bool functions_name_address(void *context, struct pwr_symbol *symbol)
 {
 	const struct functions *functions = context;
-	const struct kernel_function *function =
-		functions->by_number->pdata[(symbol->address - FIRST_ADDRESS) >> OFFSET_BITS];
+	const u64 number = (symbol->address - FIRST_ADDRESS) >> OFFSET_BITS;
+	const struct kernel_function *function;
 
-	symbol->start = symbol->address >> OFFSET_BITS << OFFSET_BITS;
+	if (number >= functions->by_number->len)
+		return false;
+	function = functions->by_number->pdata[number];
+	symbol->start = function->start;
 	g_strlcpy(symbol->name, function->name, sizeof(symbol->name));
 	g_strlcpy(symbol->module, function->module, sizeof(symbol->module));
 	return true;
@@ -154,12 +175,16 @@ static bool name_address(void *context, struct pwr_symbol *symbol)
 
 void functions_save(struct functions *functions, struct writer *writer)
 {
-	g_autoptr(symbols_t) symbols = symbols_open(NULL, NULL, NULL);
+	g_autoptr(symbols_t) symbols = NULL;
 
-	symbols_use_namer(symbols, name_address, functions);
+	if (functions->nr_saved == functions->by_number->len)
+		return;
+	symbols = symbols_open(NULL, NULL, NULL);
+	symbols_use_namer(symbols, functions_name_address, functions);
 	symbols_skip_lines(symbols);
-	for (guint i = 0; i < functions->by_number->len; i++) {
-		const struct kernel_function *function = functions->by_number->pdata[i];
+	while (functions->nr_saved < functions->by_number->len) {
+		const struct kernel_function *function =
+			functions->by_number->pdata[functions->nr_saved++];
 
 		symbols_kernel(symbols, function->address, 0, false);
 		symbols_kernel(symbols, function->address, 0, true);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Attempts to suspend. The tracker wants whole callbacks, and the sources that were already active. */
-#include "import/translate/state.h"
+#include "translate/state.h"
+
+/* The live view shows these beside those of its own moment. */
+#define KEPT_ATTEMPTS 64
 
 struct started_callback {
 	const char *device;
@@ -140,24 +143,39 @@ static u64 complete_since_ns(const struct translator *translator, const struct t
 	return since_ns;
 }
 
-void attempts_save(struct translator *translator, const struct trace_header *header, u64 end_ns)
+void attempts_write_new(struct translator *translator, const struct trace_header *header)
 {
 	struct attempts *attempts = &translator->attempts;
 	const GPtrArray *all = suspend_tracker_attempts(attempts->tracker);
 	const u64 since_ns = complete_since_ns(translator, header);
 
-	add_unfinished_callbacks(attempts, end_ns);
-	suspend_tracker_end(attempts->tracker, false);
-	for (guint i = 0; i < all->len; i++) {
-		struct suspend_attempt *attempt = all->pdata[i];
+	while (attempts->nr_written < all->len) {
+		struct suspend_attempt *attempt = all->pdata[attempts->nr_written++];
 
 		attempt->counts_wakeups |= attempt->rounds && header->has & TRACE_HAS_IDLE;
 		attempt->lost_steps |= attempt->start_ns < since_ns;
 		suspend_attempt_write(translator->writer, attempt);
 	}
+}
+
+void attempts_rewind(struct attempts *attempts)
+{
+	GPtrArray *all = suspend_tracker_attempts(attempts->tracker);
+
+	if (all->len > KEPT_ATTEMPTS)
+		g_ptr_array_remove_range(all, 0, all->len - KEPT_ATTEMPTS);
+	attempts->nr_written = 0;
+}
+
+void attempts_save(struct translator *translator, const struct trace_header *header, u64 end_ns)
+{
+	struct attempts *attempts = &translator->attempts;
+
+	add_unfinished_callbacks(attempts, end_ns);
+	suspend_tracker_end(attempts->tracker, false);
+	attempts_write_new(translator, header);
 	if (attempts->are_too_many)
-		writer_note(
-			translator->writer,
-			"Only the first %u attempts to suspend are kept. Import a shorter time.",
-			all->len);
+		writer_note(translator->writer,
+			    "Only the first %u attempts to suspend are kept. Trace a shorter time.",
+			    attempts->nr_written);
 }

@@ -3,7 +3,7 @@
  * Arm kernels before 3.17 cannot trace IPIs, and many recordings leave them out. Where other events
  * prove that a sleeping CPU got one, it is given an IPI that takes no time.
  */
-#include "import/translate/state.h"
+#include "translate/state.h"
 
 #include "trace/irq_names.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* An event that is enabled in several buffer instances is in the trace once for each of them. */
-#ifndef PWR_IMPORT_TRANSLATE_DUPLICATES_H
-#define PWR_IMPORT_TRANSLATE_DUPLICATES_H
+#ifndef PWR_IMPORT_FTRACE_DUPLICATES_H
+#define PWR_IMPORT_FTRACE_DUPLICATES_H
 
-#include "import/translate/ftrace_record.h"
+#include "translate/ftrace_record.h"
 
 struct duplicates;
 

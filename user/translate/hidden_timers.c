@@ -4,7 +4,7 @@
  * followed by address, so each is given an invented one here: an expiry gets that of the pending
  * arming with the same callback and the nearest deadline.
  */
-#include "import/translate/state.h"
+#include "translate/state.h"
 
 #define MAX_PENDING 256
 /* An arming that is overdue by more was cancelled: a cancel does not say of which timer. */

@@ -3,7 +3,7 @@
  * Finds each thread's process where the lines have no TGID column. In order of trust, it is told by
  * a process dump, by the flags of the thread's fork, and by the pid in its own "B|pid|" markers.
  */
-#include "import/translate/state.h"
+#include "translate/state.h"
 
 #include "trace/readings/process_changes.h"
 #include "trace/readings/thread_groups.h"
@@ -25,12 +25,13 @@ void processes_add_thread(struct translator *translator, struct traced_thread *t
 
 void processes_set_pid(struct traced_thread *thread, u32 pid)
 {
-	thread->membership->member.pid = pid;
+	if (thread->membership)
+		thread->membership->member.pid = pid;
 }
 
 void processes_set_name(struct traced_thread *thread)
 {
-	if (!thread->membership->first_name[0])
+	if (thread->membership && !thread->membership->first_name[0])
 		memcpy(thread->membership->first_name, thread->comm, PWR_COMM_LEN);
 }
 

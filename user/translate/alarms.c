@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "import/translate/alarms.h"
+#include "translate/alarms.h"
 
 #include <pwrtrace/timer_callbacks.h>
 

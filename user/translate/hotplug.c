@@ -3,7 +3,7 @@
  * A CPU's going offline is traced on another CPU. So is its return, but only after it has run for a
  * while, so a CPU counts as online again from its own next event.
  */
-#include "import/translate/state.h"
+#include "translate/state.h"
 
 static void set_offline(struct translator *translator, struct traced_cpu *cpu, u64 time_ns)
 {

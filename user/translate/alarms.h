@@ -3,11 +3,11 @@
  * Alarm timers. A trace gives them all one callback, a wrapper, where the module reads the function
  * inside it. That function decides the kind of the timer, so it is inferred here.
  */
-#ifndef PWR_IMPORT_TRANSLATE_ALARMS_H
-#define PWR_IMPORT_TRANSLATE_ALARMS_H
+#ifndef PWR_TRANSLATE_ALARMS_H
+#define PWR_TRANSLATE_ALARMS_H
 
-#include "import/translate/ftrace_record.h"
-#include "import/translate/functions.h"
+#include "translate/ftrace_record.h"
+#include "translate/functions.h"
 
 /*
  * The function inside the wrapper of a start or an expiry, or the wrapper itself for a driver's

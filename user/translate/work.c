@@ -2,7 +2,7 @@
 /* The queueing, start and end of work items. */
 #include <xxhash.h>
 
-#include "import/translate/state.h"
+#include "translate/state.h"
 
 static u16 context_flags(const struct traced_cpu *cpu, const struct ftrace_record *record)
 {
@@ -26,8 +26,8 @@ static void emit_site(struct translator *translator, struct traced_cpu *cpu,
 
 	/* Delayed work belongs to whoever armed its timer. */
 	if (record->stack && !(context && context->site && context->site->key.work_timer))
-		emit(translator, cpu, EV_WORK_SITE, timer_sites_find(translator->sites, &key)->id,
-		     0);
+		emit(translator, cpu, EV_WORK_SITE,
+		     timer_sites_find(translator->sites, &key, translator->now_ns)->id, 0);
 }
 
 void work_add(struct translator *translator, struct traced_cpu *cpu,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a trace says of its own buffers. */
-#ifndef PWR_IMPORT_TRANSLATE_BUFFER_STATS_H
-#define PWR_IMPORT_TRANSLATE_BUFFER_STATS_H
+#ifndef PWR_TRANSLATE_BUFFER_STATS_H
+#define PWR_TRANSLATE_BUFFER_STATS_H
 
 #include "base/base.h"
 

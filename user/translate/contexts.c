@@ -4,7 +4,7 @@
  * only the entries. Each CPU therefore has a stack of the handlers that are open on it, and a
  * handler is given an exit as soon as a record shows that it must have returned.
  */
-#include "import/translate/state.h"
+#include "translate/state.h"
 
 #include "trace/irq_names.h"
 

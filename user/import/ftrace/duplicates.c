@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "import/translate/duplicates.h"
+#include "import/ftrace/duplicates.h"
 
 #include "base/sysfs.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "import/translate/timer_sites.h"
+#include "translate/timer_sites.h"
 
 #include <fnmatch.h>
 #include <xxhash.h>
@@ -38,7 +38,8 @@ void timer_sites_free(struct timer_sites *sites)
 	g_free(sites);
 }
 
-struct timer_site_info *timer_sites_find(struct timer_sites *sites, const struct site_key *key)
+struct timer_site_info *timer_sites_find(struct timer_sites *sites, const struct site_key *key,
+					 u64 time_ns)
 {
 	struct timer_site_info *site = g_hash_table_lookup(sites->by_key, key);
 
@@ -50,6 +51,7 @@ struct timer_site_info *timer_sites_find(struct timer_sites *sites, const struct
 	}
 	site = g_new0(struct timer_site_info, 1);
 	site->key = *key;
+	site->first_ns = time_ns;
 	g_ptr_array_add(sites->in_order, site);
 	site->id = sites->in_order->len;
 	g_hash_table_add(sites->by_key, site);
@@ -94,29 +96,84 @@ static bool is_for_user(const struct site_key *key)
 	return !key->comm || !is_named_like_kernel_thread(key->comm);
 }
 
-static void save_site(const struct timer_site_info *info, struct writer *writer)
+static u64 callback_of(const struct timer_site_info *info)
+{
+	return (info->work ?: info->key.callback)->address;
+}
+
+/* To be freed with site_free(). */
+static struct site *describe_site(const struct timer_site_info *info)
 {
 	const struct site_key *key = &info->key;
 	const struct kernel_stack *stack = key->stack;
 	const bool is_user = is_for_user(key);
+	struct site *site = site_new(info->id);
 	u64 addresses[SITE_MAX_FRAMES];
-	struct site site = {
-		.id = info->id,
-		.kind = key->kind,
-		.flags = key->flags | (is_user ? PWR_SITE_USER : 0),
-		.callback = (info->work ?: key->callback)->address,
-		.pid = info->pid,
-		.tid = key->tid,
-		.comm = key->comm ?: "",
-		.syscall = is_user && stack && stack->syscall ? stack->syscall : "",
-	};
 
-	if (stack) {
-		for (u32 i = 0; i < stack->count; i++)
-			addresses[i] = stack->frames[i]->address;
-		site.kernel = (struct site_frames){ addresses, stack->count, stack->count };
+	site->kind = key->kind;
+	site->flags = key->flags | (is_user ? PWR_SITE_USER : 0);
+	site->callback = callback_of(info);
+	site->pid = info->pid;
+	site->tid = key->tid;
+	if (key->comm)
+		site->comm = key->comm;
+	if (!stack)
+		return site;
+	if (is_user && stack->syscall)
+		site->syscall = stack->syscall;
+	for (u32 i = 0; i < stack->count; i++)
+		addresses[i] = stack->frames[i]->address;
+	site_frames_set(&site->kernel, addresses, stack->count, stack->count);
+	return site;
+}
+
+static void save_site(const struct timer_site_info *info, struct writer *writer)
+{
+	struct site *site = describe_site(info);
+
+	writer_site(writer, site);
+	site_free(site);
+}
+
+void timer_sites_update(struct timer_sites *sites, GHashTable *by_id, struct writer *writer)
+{
+	for (guint i = 0; i < sites->in_order->len; i++) {
+		const struct timer_site_info *info = sites->in_order->pdata[i];
+		struct site *site = g_hash_table_lookup(by_id, GUINT_TO_POINTER(info->id));
+
+		if (site && site->pid == info->pid && site->callback == callback_of(info))
+			continue;
+		site = describe_site(info);
+		site->time_ns = info->first_ns;
+		g_hash_table_replace(by_id, GUINT_TO_POINTER(site->id), site);
+		writer_site(writer, site);
 	}
-	writer_site(writer, &site);
+}
+
+GArray *timer_sites_totals(const struct timer_sites *sites)
+{
+	GArray *all = g_array_new(FALSE, FALSE, sizeof(struct pwr_site_totals));
+
+	for (guint i = 0; i < sites->in_order->len; i++) {
+		const struct timer_site_info *info = sites->in_order->pdata[i];
+		const struct pwr_site_totals totals = { .id = info->id,
+							.counts.expiries = info->expiries };
+
+		g_array_append_val(all, totals);
+	}
+	return all;
+}
+
+bool timer_sites_are_crowded(const struct timer_sites *sites)
+{
+	return sites->in_order->len > MAX_SITES / 2;
+}
+
+void timer_sites_note_overflow(const struct timer_sites *sites, struct writer *writer)
+{
+	if (sites->other.key.flags)
+		writer_note(writer, "Timer sites after the first %d are counted as (other).",
+			    MAX_SITES);
 }
 
 void timer_sites_save(struct timer_sites *sites, struct writer *writer)
@@ -147,7 +204,5 @@ void timer_sites_save(struct timer_sites *sites, struct writer *writer)
 	if (has_unnamed_work && !has_work)
 		writer_note(writer,
 			    "workqueue:workqueue_queue_work events would name delayed work.");
-	if (sites->other.key.flags)
-		writer_note(writer, "Timer sites after the first %d are counted as (other).",
-			    MAX_SITES);
+	timer_sites_note_overflow(sites, writer);
 }

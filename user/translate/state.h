@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the translator knows of the traced machine. Private to this folder. */
-#ifndef PWR_IMPORT_TRANSLATE_STATE_H
-#define PWR_IMPORT_TRANSLATE_STATE_H
+#ifndef PWR_TRANSLATE_STATE_H
+#define PWR_TRANSLATE_STATE_H
 
 #include "base/sysfs.h"
-#include "import/translate/buffer_stats.h"
-#include "import/translate/timer_sites.h"
-#include "import/translate/ftrace_record.h"
+#include "translate/buffer_stats.h"
+#include "translate/timer_sites.h"
+#include "translate/ftrace_record.h"
 #include "model/suspends/tracker.h"
 #include "trace/encoder.h"
 
@@ -38,7 +38,9 @@ struct traced_thread {
 	u32 pid;
 	char comm[PWR_COMM_LEN];
 	const char *interned_comm; /* NULL until a site needs it */
-	struct membership *membership; /* what is known of its process */
+	struct membership *membership; /* what is known of its process; NULL if live */
+	u32 named_in; /* the last result that was told its name; see nr_results */
+	bool is_dead;
 	bool is_new; /* forked, and not yet run */
 	const struct kernel_function *work; /* the work function that it is executing, or NULL */
 };
@@ -102,6 +104,7 @@ struct attempts {
 	GHashTable *callbacks; /* those of devices that have started, and not yet ended */
 	GPtrArray *active_sources; /* the names of wakeup sources, the latest last */
 	bool are_too_many;
+	guint nr_written; /* to the current result */
 };
 
 struct translator {
@@ -109,6 +112,10 @@ struct translator {
 	struct encoder *encoder;
 	struct functions *functions;
 	struct timer_sites *sites;
+	thread_identifier identify; /* NULL unless the trace is live */
+	void *identify_context;
+	u32 nr_results; /* that a live trace has begun */
+	u64 now_ns; /* of the last record */
 	GHashTable *threads;
 	GHashTable *timers;
 	GPtrArray *memberships; /* of every thread so far, also of those whose tid was used again */
@@ -132,6 +139,11 @@ struct translator {
 	u32 nr_cpus;
 	struct traced_cpu *cpus[MAX_CPUS];
 };
+
+static inline bool is_live(const struct translator *translator)
+{
+	return translator->identify;
+}
 
 static inline struct traced_cpu *cpu_of(struct translator *translator, u32 id)
 {
@@ -177,7 +189,11 @@ void attempts_init(struct attempts *attempts);
 void attempts_clear(struct attempts *attempts);
 /* For the types from FT_SUSPEND to FT_WAKEUP_SOURCE. */
 void attempts_add(struct translator *translator, const struct ftrace_record *record);
-/* Call it after coverage_save(). */
+/* Writes those that have ended since the last call. */
+void attempts_write_new(struct translator *translator, const struct trace_header *header);
+/* The next result starts with the latest of them. */
+void attempts_rewind(struct attempts *attempts);
+/* Writes the rest. For an import, call it after coverage_save(). */
 void attempts_save(struct translator *translator, const struct trace_header *header, u64 end_ns);
 
 /* processes.c */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "import/translate/state.h"
-#include "import/translate/translate.h"
+#include "translate/state.h"
+#include "translate/translate.h"
 
 #include "base/text.h"
-#include "import/translate/reorder.h"
 
 /* sched_switch comes before the switch itself, and a few events may come between the two. */
 #define SWITCH_TAKES_NS (100 * NSEC_PER_USEC)
@@ -74,7 +73,10 @@ static struct traced_thread *new_thread(struct translator *translator, u32 tid, 
 		g_hash_table_insert(translator->threads, GUINT_TO_POINTER(tid), thread);
 	}
 	*thread = (struct traced_thread){ .tid = tid };
-	processes_add_thread(translator, thread, forked_ns);
+	if (is_live(translator))
+		translator->identify(translator->identify_context, tid, &thread->pid, thread->comm);
+	else
+		processes_add_thread(translator, thread, forked_ns);
 	return thread;
 }
 
@@ -84,16 +86,22 @@ static struct traced_thread *thread_of(struct translator *translator, u32 tid)
 }
 
 static void emit_thread(struct translator *translator, const struct traced_cpu *cpu, u16 type,
-			const struct traced_thread *thread, u16 flags)
+			struct traced_thread *thread, u16 flags)
 {
-	encoder_add(translator->encoder, &(struct event){ .time_ns = cpu->time_ns,
-							  .cpu = cpu->id,
-							  .type = type,
-							  .flags = flags,
-							  .id = thread->tid,
-							  .pid = thread->pid,
-							  .value = PWR_CPU_UNKNOWN,
-							  .text = thread->comm });
+	/* A live trace has every idle event, so a thread that runs proves that its CPU is awake. */
+	const bool is_awake = type == EV_STATE && is_live(translator) && thread->tid;
+
+	if (type == EV_TASK)
+		thread->named_in = translator->nr_results;
+	encoder_add(translator->encoder,
+		    &(struct event){ .time_ns = cpu->time_ns,
+				     .cpu = cpu->id,
+				     .type = type,
+				     .flags = flags,
+				     .id = thread->tid,
+				     .pid = thread->pid,
+				     .value = is_awake ? PWR_CPU_ACTIVE : PWR_CPU_UNKNOWN,
+				     .text = thread->comm });
 }
 
 /* comm may be NULL or empty, and pid 0, where they are not known. */
@@ -102,7 +110,8 @@ static void update_thread(struct translator *translator, const struct traced_cpu
 {
 	const bool renamed = comm && *comm && memcmp(thread->comm, comm, PWR_COMM_LEN) != 0;
 
-	if (!thread->tid || (!renamed && (!pid || pid == thread->pid)))
+	if (!thread->tid || (!renamed && (!pid || pid == thread->pid) &&
+			     thread->named_in == translator->nr_results))
 		return;
 	if (renamed) {
 		memcpy(thread->comm, comm, PWR_COMM_LEN);
@@ -154,6 +163,8 @@ static void on_switch(struct translator *translator, struct traced_cpu *cpu,
 		      const struct ftrace_record *record)
 {
 	timers_settle(translator, cpu);
+	if (cpu->running)
+		cpu->running->is_dead = record->value == PWR_LEFT_DEAD;
 	cpu->running = other_thread(translator, cpu, record);
 	cpu->running->is_new = false;
 	cpu->left_tid = record->tid;
@@ -313,6 +324,9 @@ static void dispatch(struct translator *translator, struct traced_cpu *cpu,
 	case FT_TICK_STOP:
 		emit(translator, cpu, EV_TICK_STOP, record->id, record->value);
 		break;
+	case FT_SELF:
+		emit(translator, cpu, EV_SELF, 0, 0);
+		break;
 	case FT_MARKER:
 		if (record->tid != EVENT_NO_TASK && is_in_task(cpu, record))
 			processes_read_marker(cpu->running, record->text->str);
@@ -331,6 +345,7 @@ static void add_in_order(struct translator *translator, struct traced_cpu *cpu,
 	if (!cpu->has_switched && cpu->running && cpu->running->tid && record->type != FT_LOST)
 		translator->uncounted_ns += record->time_ns - cpu->time_ns;
 	cpu->time_ns = MAX(cpu->time_ns, record->time_ns);
+	translator->now_ns = cpu->time_ns;
 	translator->has |= families[record->type];
 	if (G_UNLIKELY(cpu->is_offline) && record->type != FT_LOST)
 		hotplug_return(translator, cpu);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follows each timer from its arming to its end, by the rules of kmod/timers/timer_blame.c. */
-#include "import/translate/alarms.h"
-#include "import/translate/state.h"
+#include "translate/alarms.h"
+#include "translate/state.h"
 
 #define MAX_TIMERS (1U << 17)
 #define SAME_CLOCK_NS (100 * NSEC_PER_MSEC)
@@ -67,12 +67,12 @@ static struct timer_site_info *owned_site(struct translator *translator, struct 
 	struct timer_site_info *site;
 
 	if (!owner || !owner->tid || !pwr_kind_belongs_to_thread(key.kind))
-		return timer_sites_find(translator->sites, &key);
+		return timer_sites_find(translator->sites, &key, translator->now_ns);
 	if (!owner->interned_comm)
 		owner->interned_comm = intern(owner->comm);
 	key.tid = owner->tid;
 	key.comm = owner->interned_comm;
-	site = timer_sites_find(translator->sites, &key);
+	site = timer_sites_find(translator->sites, &key, translator->now_ns);
 	site->pid = owner->pid;
 	return site;
 }
@@ -247,6 +247,7 @@ static void on_expiry(struct translator *translator, struct traced_cpu *cpu,
 		cpu->expired_site = timer->site;
 	}
 	timer->pending = false;
+	timer->site->expiries++;
 	entered->timer = record->timer;
 	entered->site = timer->site;
 	entered->exit_id = is_sleep ? 0 : (record->timer * 0x9e3779b97f4a7c15ULL >> 40) | 1;

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Turns ftrace's records into the events that the module would have recorded. */
-#ifndef PWR_IMPORT_TRANSLATE_TRANSLATE_H
-#define PWR_IMPORT_TRANSLATE_TRANSLATE_H
+#ifndef PWR_TRANSLATE_TRANSLATE_H
+#define PWR_TRANSLATE_TRANSLATE_H
 
-#include "import/translate/buffer_stats.h"
-#include "import/translate/ftrace_record.h"
+#include "translate/buffer_stats.h"
+#include "translate/ftrace_record.h"
 
 struct translator;
 

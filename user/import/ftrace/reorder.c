@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Records that come in order pass through a queue; only the others pay for a sorted tree. */
-#include "import/translate/reorder.h"
+#include "import/ftrace/reorder.h"
 
 #define NR_SLOTS (REORDER_WINDOW + 1)
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a trace leaves out: silent CPUs, the time before a CPU's first event, and time in suspend. */
-#include "import/translate/state.h"
+#include "translate/state.h"
 
 #include "base/text.h"
 

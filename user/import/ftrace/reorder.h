@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Puts records in order of time, within a window. Those of one time keep their order. */
-#ifndef PWR_IMPORT_TRANSLATE_REORDER_H
-#define PWR_IMPORT_TRANSLATE_REORDER_H
+#ifndef PWR_IMPORT_FTRACE_REORDER_H
+#define PWR_IMPORT_FTRACE_REORDER_H
 
-#include "import/translate/ftrace_record.h"
-
-#define REORDER_WINDOW 16384
+#include "translate/ftrace_record.h"
 
 struct reorder;
 
