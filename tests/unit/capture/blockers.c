@@ -5,7 +5,7 @@
 #include "capture/blockers/limit_log.h"
 #include "capture/blockers/settings.h"
 #include "capture/blockers/survey.h"
-#include "capture/wakeup_sources.h"
+#include "capture/blockers/wakeup_sources.h"
 #include "model/blockers/fix.h"
 #include "model/blockers/rules.h"
 #include "tests/unit/expect.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/sysfs.h"
-#include "capture/wakeup_sources.h"
+#include "capture/blockers/wakeup_sources.h"
 
 #define CPUS "%s/sys/devices/system/cpu"
 #define STATE CPUS "/cpu%u/cpuidle/state%u/"

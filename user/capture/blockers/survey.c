@@ -4,7 +4,7 @@
 #include "base/sysfs.h"
 #include "capture/blockers/holders.h"
 #include "capture/blockers/settings.h"
-#include "capture/wakeup_sources.h"
+#include "capture/blockers/wakeup_sources.h"
 #include "model/blockers/rules.h"
 
 struct blocker_survey *survey_new(const char *root, const struct trace_header *header)

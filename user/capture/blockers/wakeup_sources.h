@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The kernel's wakeup sources, each of which forbids a system suspend while it is active. */
-#ifndef PWR_CAPTURE_WAKEUP_SOURCES_H
-#define PWR_CAPTURE_WAKEUP_SOURCES_H
+#ifndef PWR_CAPTURE_BLOCKERS_WAKEUP_SOURCES_H
+#define PWR_CAPTURE_BLOCKERS_WAKEUP_SOURCES_H
 
 #include "base/base.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "capture/wakeup_sources.h"
+#include "capture/blockers/wakeup_sources.h"
 
 #include "base/sysfs.h"
 
