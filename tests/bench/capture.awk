@@ -35,7 +35,7 @@ BEGIN {
 		failed++
 		next
 	}
-	if (recorded && tracer != "pwrread" && (!($1 in cheapest) || per_cycle - base < added[$1, cheapest[$1]]))
+	if (recorded && tracer !~ /^pwrread/ && (!($1 in cheapest) || per_cycle - base < added[$1, cheapest[$1]]))
 		cheapest[$1] = tracer
 	if (tracer == "idle")
 		idle_percent[$1] = 100 * (per_cycle - base) / base

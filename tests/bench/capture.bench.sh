@@ -21,6 +21,7 @@ declare -A COMMAND=(
 	[idle]='load pwrtrace;'
 	[remember]='load pwrtrace remember=1;'
 	[pwrread]='load pwrtrace; pwrread record -o result --'
+	[pwrread-no-module]='pwrread record --no-module -o result --'
 	[watch]='load pwrtrace; watched'
 	[trace-cmd]="trace-cmd record -o result -b 32768 $EVENTS"
 	[trace-cmd-stacks]="trace-cmd record -o result -b 32768 $EVENTS -R stacktrace"
@@ -38,7 +39,7 @@ tracers_of() {
 	local more=
 
 	[ "$1" != sleep ] || more='watch trace-cmd-stacks perf-stacks'
-	echo "untraced ${TRACERS:-idle remember pwrread trace-cmd perf bpftrace $more}"
+	echo "untraced ${TRACERS:-idle remember pwrread pwrread-no-module trace-cmd perf bpftrace $more}"
 }
 
 # guest_script WORKLOAD TRACER: pauses the guest five times. The short first run brings the tracer

@@ -21,7 +21,7 @@ make_here() {
 }
 
 test_each_missing_optional_library_is_named() {
-	local name optional='capstone libdebuginfod libpfm4 libtracecmd libzstd ncurses'
+	local name optional='capstone libdebuginfod libpfm4 libtracecmd libtracefs libzstd ncurses'
 
 	copy_built_reader
 	# Fewer libraries give fewer folders to include from, which need not compile it all again.
@@ -33,9 +33,10 @@ test_each_missing_optional_library_is_named() {
 	done
 	readelf -d build/pwrread >needed
 	expect_match needed libglib
-	expect_no_match needed 'capstone|libpfm|tracecmd|zstd|ncurses'
+	expect_no_match needed 'capstone|libpfm|tracecmd|tracefs|zstd|ncurses'
 
 	expect_error 'built without ncurses; .*libncurses-dev' build/pwrread top
+	expect_error 'built without libtracefs; .*libtracefs-dev' build/pwrread --no-module
 	printf '\x17\x08\x44tracing6\0' >trace.dat
 	expect_error 'built without libtracecmd' build/pwrread import trace.dat -o out.pwr
 	invent-phone 1 1000 >phone.pwr

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/blame.h"
+#include "trace/no_module.h"
 
 #include <fnmatch.h>
 
@@ -380,7 +381,7 @@ bool lacks_early_armer(const struct cause *cause)
 
 void note_remember(const struct result *result, GPtrArray *notes)
 {
-	if (result_is_import(result))
+	if (result_is_import(result) || result_had_no_module(result))
 		return;
 	if (result->header.has & TRACE_HAS_REMEMBERED)
 		note(notes,

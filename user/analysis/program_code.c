@@ -7,6 +7,7 @@
 #include "analysis/own_frame.h"
 #include "analysis/timer_shares.h"
 #include "base/text.h"
+#include "trace/no_module.h"
 
 #define MAX_NOTES 24
 #define MAX_NOTED_NAMES 4
@@ -304,6 +305,8 @@ static struct code_part part_of_stack(const struct analysis *analysis, const str
 	} else if (site->user.count) {
 		part.why_none = intern(
 			"the stack that armed it shows only libraries; debug information would show what was inlined");
+	} else if (result_had_no_module(analysis->result)) {
+		part.why_none = intern("only the module takes user stacks");
 	} else {
 		part.why_none = intern("the user stack that armed it is not known");
 	}

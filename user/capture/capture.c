@@ -11,6 +11,7 @@
 #include "capture/finish.h"
 #include "capture/platform.h"
 #include "capture/io_loop.h"
+#include "capture/no_module.h"
 #include "capture/resumes.h"
 #include "trace/readings/process_changes.h"
 
@@ -34,11 +35,16 @@ DEFINE_OPTIONS(capture_options);
 
 #define for_each_collector(capture, i, hook)                \
 	for (size_t i = 0; i < (capture)->nr_prepared; i++) \
-		if (collector_at(i)->hook)
+		if (collector_at(i)->hook && takes_part(capture, i))
 
 static const struct collector *collector_at(size_t index)
 {
 	return registry_at(collectors, index);
+}
+
+static bool takes_part(const struct capture *capture, size_t index)
+{
+	return !capture->context.stand_in || !collector_at(index)->needs_module;
 }
 
 u64 capture_now(const struct capture_context *context)
@@ -57,6 +63,21 @@ void capture_watch(struct capture_context *context, int fd)
 void capture_unwatch(struct capture_context *context, int fd)
 {
 	io_loop_remove(context->loop, fd);
+}
+
+GArray *capture_site_totals(const struct capture_context *context)
+{
+	if (context->stand_in)
+		return context->stand_in->site_totals(context->stand_in_state);
+	return device_site_totals(context->device, PWR_IOC_SITE_TOTALS, NULL);
+}
+
+GArray *capture_losses(const struct capture *capture)
+{
+	const struct capture_context *context = &capture->context;
+
+	return context->stand_in ? context->stand_in->losses(context->stand_in_state) :
+				   lanes_losses(capture->lanes);
 }
 
 void capture_close_device(void *context)
@@ -117,6 +138,25 @@ static bool check_descriptors(GError **error)
 		    LEAST_DESCRIPTORS, (u64)limit.rlim_cur);
 }
 
+/* Opens the module's device, or what stands in for it. */
+static bool open_source(struct capture *capture, u32 flags, GError **error)
+{
+	struct capture_context *context = &capture->context;
+
+	no_module_tidy(context->warnings);
+	if (!no_module_choose(context->settings, &context->stand_in, error))
+		return false;
+	if (context->stand_in) {
+		context->stand_in_state = context->stand_in->open(context, error);
+		return context->stand_in_state;
+	}
+	if (!device_open(&capture->device, error) ||
+	    !device_check_free(&capture->device, flags, error))
+		return false;
+	context->info = capture->device.info;
+	return true;
+}
+
 struct capture *capture_open(const struct settings *settings, u32 flags, GPtrArray *warnings,
 			     GError **error)
 {
@@ -136,15 +176,13 @@ struct capture *capture_open(const struct settings *settings, u32 flags, GPtrArr
 		fail_errno(error, "cannot make a timer");
 		return NULL;
 	}
+	context->settings = settings;
+	context->warnings = warnings;
 	if (!check_descriptors(error) || !parse_buffer(settings, &buffer_bytes, error) ||
-	    !device_open(&capture->device, error) ||
-	    !device_check_free(&capture->device, flags, error))
+	    !open_source(capture, flags, error))
 		return NULL;
 
-	context->settings = settings;
-	context->info = capture->device.info;
 	context->config.flags = flags | PWR_CONFIG_WORK | PWR_CONFIG_IPIS;
-	context->warnings = warnings;
 	context->loop = io_loop_new(warnings);
 	context->clock_offset_ns = platform_clock_offset();
 	trace_header_init(&context->header, context->info.nr_cpus);
@@ -157,14 +195,15 @@ struct capture *capture_open(const struct settings *settings, u32 flags, GPtrArr
 	while (capture->nr_prepared < registry_size(collectors)) {
 		size_t i = capture->nr_prepared++;
 
-		if (!collector_at(i)->prepare(context, &capture->collector_states[i], error))
+		if (takes_part(capture, i) &&
+		    !collector_at(i)->prepare(context, &capture->collector_states[i], error))
 			return NULL;
 	}
 	size_lanes(context, buffer_bytes);
 	return g_steal_pointer(&capture);
 }
 
-bool capture_start(struct capture *capture, GError **error)
+static bool start_module(struct capture *capture, GError **error)
 {
 	struct capture_context *context = &capture->context;
 
@@ -177,10 +216,20 @@ bool capture_start(struct capture *capture, GError **error)
 	context->status = capture->device.status;
 	capture->lanes = lanes_new(&capture->device);
 	capture->site_times_ns = g_new0(u64, context->info.nr_cpus);
+	io_loop_add(context->loop, capture->device.fd);
+	return true;
+}
+
+bool capture_start(struct capture *capture, GError **error)
+{
+	struct capture_context *context = &capture->context;
+
+	if (context->stand_in ? !context->stand_in->start(context->stand_in_state, error) :
+				!start_module(capture, error))
+		return false;
 	capture->drained_ns = context->config.start_ns;
 	capture->is_first_result = true;
 	context->header.start_ns = context->config.start_ns;
-	io_loop_add(context->loop, capture->device.fd);
 	io_loop_add(context->loop, capture->timer_fd);
 	io_loop_add(context->loop, capture->resume_fd);
 	for_each_collector(capture, i, start)
@@ -190,11 +239,14 @@ bool capture_start(struct capture *capture, GError **error)
 
 void capture_stop(struct capture *capture)
 {
-	if (capture->end_ns || !capture->lanes)
+	const struct capture_context *context = &capture->context;
+
+	if (capture->end_ns || !capture->drained_ns)
 		return;
 	for_each_collector(capture, i, stop)
 		collector_at(i)->stop(capture->collector_states[i], &capture->context);
-	capture->end_ns = device_stop(&capture->device);
+	capture->end_ns = context->stand_in ? context->stand_in->stop(context->stand_in_state) :
+					      device_stop(&capture->device);
 	capture->context.is_stopped = true;
 	io_loop_leave_cpu(capture->context.loop);
 }
@@ -204,6 +256,8 @@ void capture_close(struct capture *capture)
 	capture_stop(capture);
 	for_each_collector(capture, i, release)
 		collector_at(i)->release(capture->collector_states[i]);
+	if (capture->context.stand_in_state)
+		capture->context.stand_in->close(capture->context.stand_in_state);
 	if (capture->context.loop) {
 		io_loop_remove(capture->context.loop, capture->device.fd);
 		io_loop_free(capture->context.loop);
@@ -298,11 +352,14 @@ void capture_begin(struct capture *capture, struct writer *writer)
 	capture->is_first_result = capture->drained_ns == context->config.start_ns;
 	capture->nr_recycles = 0;
 	context->header.start_ns = capture->drained_ns;
-	lanes_rewind(capture->lanes);
 	if (!capture->is_first_result)
 		capture_forget(capture, capture->drained_ns);
 
 	capture_describe(capture, writer);
+	if (context->stand_in)
+		context->stand_in->begin(context->stand_in_state, writer);
+	else
+		lanes_rewind(capture->lanes);
 	g_hash_table_iter_init(&iter, capture->sites);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&site))
 		writer_site(writer, site);
@@ -345,7 +402,7 @@ static bool recycle_sites(struct capture *capture, struct writer *writer, GError
 {
 	g_autoptr(GArray) freed = NULL;
 
-	if (!is_worth_recycling(capture) || capture->end_ns ||
+	if (capture->context.stand_in || !is_worth_recycling(capture) || capture->end_ns ||
 	    capture->drained_ns - capture->recycled_ns < RECYCLE_EVERY_NS ||
 	    capture->nr_recycles == MAX_RECYCLES)
 		return true;
@@ -391,19 +448,29 @@ static void count_new_site(void *context, struct site *site)
 	new_sites->visit(new_sites->context, site);
 }
 
-void capture_collect(struct capture *capture, struct writer *writer, site_visitor visit_new_site,
-		     void *context)
+static void mark_time(struct capture *capture)
 {
 	capture->drained_ns = capture->end_ns ? capture->end_ns : capture_now(&capture->context);
 	capture->context.drained_ns = capture->drained_ns;
+}
+
+static void drain_collectors(struct capture *capture, struct writer *writer)
+{
+	for_each_collector(capture, i, drain)
+		collector_at(i)->drain(capture->collector_states[i], &capture->context, writer);
+	g_array_set_size(capture->context.process_changes, 0);
+}
+
+void capture_collect(struct capture *capture, struct writer *writer, site_visitor visit_new_site,
+		     void *context)
+{
+	mark_time(capture);
 	lanes_mark(capture->lanes);
 	site_reader_drain(&capture->device, capture->site_times_ns, capture->sites,
 			  capture->context.process_changes, count_new_site,
 			  &(struct new_sites){ capture, visit_new_site, context },
 			  (struct record_visitor){ show_record, capture });
-	for_each_collector(capture, i, drain)
-		collector_at(i)->drain(capture->collector_states[i], &capture->context, writer);
-	g_array_set_size(capture->context.process_changes, 0);
+	drain_collectors(capture, writer);
 }
 
 void capture_inspect(struct capture *capture, struct inspect_round round, struct writer *writer)
@@ -421,10 +488,25 @@ static void list_site(void *sites, struct site *site)
 	g_ptr_array_add(sites, site);
 }
 
-bool capture_drain(struct capture *capture, struct writer *writer, GError **error)
+static void write_progress(const struct capture *capture, struct writer *writer)
+{
+	g_autoptr(GArray) losses = capture_losses(capture);
+
+	writer_progress(writer, capture->drained_ns, (const void *)losses->data, losses->len);
+	writer_flush(writer);
+}
+
+static void drain_stand_in(struct capture *capture, struct writer *writer)
+{
+	mark_time(capture);
+	capture->was_idle = capture->context.stand_in->drain(capture->context.stand_in_state);
+	drain_collectors(capture, writer);
+	write_progress(capture, writer);
+}
+
+static void drain_module(struct capture *capture, struct writer *writer)
 {
 	g_autoptr(GPtrArray) new_sites = g_ptr_array_new();
-	g_autoptr(GArray) losses = NULL;
 
 	capture_collect(capture, writer, list_site, new_sites);
 	write_sites(capture, writer, new_sites);
@@ -436,11 +518,17 @@ bool capture_drain(struct capture *capture, struct writer *writer, GError **erro
 	if (!capture->was_idle)
 		writer_set_output(writer, io_loop_write, capture->context.loop);
 	lanes_write(capture->lanes, writer);
-	losses = lanes_losses(capture->lanes);
-	writer_progress(writer, capture->drained_ns, (const void *)losses->data, losses->len);
-	writer_flush(writer);
+	write_progress(capture, writer);
 	writer_set_output(writer, write_vectors, NULL);
 	lanes_release(capture->lanes);
+}
+
+bool capture_drain(struct capture *capture, struct writer *writer, GError **error)
+{
+	if (capture->context.stand_in)
+		drain_stand_in(capture, writer);
+	else
+		drain_module(capture, writer);
 	capture_inspect(capture, (struct inspect_round){ .is_last = capture->end_ns }, writer);
 	writer_flush(writer);
 	return writer_ok(writer, error) && recycle_sites(capture, writer, error);
@@ -471,15 +559,18 @@ bool capture_end(struct capture *capture, struct writer *writer, GError **error)
 
 	if (!capture_drain(capture, writer, error))
 		return false;
-	if (capture->is_first_result && capture->end_ns) {
+	if (capture->is_first_result && capture->end_ns && !capture->context.stand_in) {
 		totals = device_site_totals(&capture->device, PWR_IOC_SITE_TOTALS, error);
 		if (!totals)
 			return false;
 		writer_totals(writer, (const void *)totals->data, totals->len);
 	}
 	capture_conclude(capture, writer);
-	note_module_limits(capture, writer);
-	losses = lanes_losses(capture->lanes);
+	if (capture->context.stand_in)
+		capture->context.stand_in->conclude(capture->context.stand_in_state);
+	else
+		note_module_limits(capture, writer);
+	losses = capture_losses(capture);
 	writer_end(writer, capture->drained_ns, (const void *)losses->data, losses->len);
 	return writer_ok(writer, error);
 }
@@ -506,7 +597,11 @@ struct symbols *capture_open_symbols(struct capture *capture, const struct resul
 
 	if (!symbols)
 		return NULL;
-	symbols_use_namer(symbols, device_name_address, &capture->device);
+	if (capture->context.stand_in)
+		symbols_use_namer(symbols, capture->context.stand_in->name_address,
+				  capture->context.stand_in_state);
+	else
+		symbols_use_namer(symbols, device_name_address, &capture->device);
 	for_each_collector(capture, i, help_symbols)
 		collector_at(i)->help_symbols(capture->collector_states[i], symbols);
 	return symbols;

@@ -13,7 +13,7 @@
 typedef struct capture {
 	struct capture_context context;
 	struct device device;
-	struct lanes *lanes;
+	struct lanes *lanes; /* NULL with --no-module */
 	void **collector_states; /* by place in the registry */
 	size_t nr_prepared;
 	int timer_fd;
@@ -46,6 +46,8 @@ bool capture_wait(struct capture *capture, u64 deadline_ns, GError **error);
 /* A result starts where the last one ended. The writer must not compress. */
 void capture_begin(struct capture *capture, struct writer *writer);
 bool capture_drain(struct capture *capture, struct writer *writer, GError **error);
+/* Of struct lane_loss, in this result as of the last drain; to be freed. */
+GArray *capture_losses(const struct capture *capture);
 /* Drains recycle sites, so a crowded table needs one this soon. */
 u64 capture_longest_pause_ns(const struct capture *capture);
 /* Drains once more. Only a first result that ends with the capture gets the module's totals. */

@@ -12,6 +12,7 @@ struct device;
 struct io_loop;
 struct lane_record;
 struct maps;
+struct stand_in;
 
 /* What collectors see of the capture. */
 struct capture_context {
@@ -28,6 +29,8 @@ struct capture_context {
 	u64 nr_moves; /* of processes between cgroups, so far */
 	struct suspend_totals suspends; /* so far */
 	struct device *device; /* for a child process to close */
+	const struct stand_in *stand_in; /* with --no-module, and the device is then not open */
+	void *stand_in_state;
 	struct io_loop *loop;
 	GPtrArray *warnings; /* notes for the terminal, which the result does not need */
 	struct maps *maps; /* of the processes, as of the last drain; NULL if their pids mislead */
@@ -41,6 +44,9 @@ u64 capture_now(const struct capture_context *context);
 /* Makes the capture drain whenever fd is readable. The collector's drain() must clear that. */
 void capture_watch(struct capture_context *context, int fd);
 void capture_unwatch(struct capture_context *context, int fd);
+
+/* Of struct pwr_site_totals, with at least the expiries so far; to be freed. NULL on failure. */
+GArray *capture_site_totals(const struct capture_context *context);
 
 /* For a child's struct child_let_go, with the struct capture_context as its context. */
 void capture_close_device(void *context);
@@ -63,6 +69,8 @@ struct inspect_round {
  * the live view and the flight recorder do: each gets describe(), then any number of drain() calls.
  */
 struct collector {
+	/* With --no-module, none of its hooks is called. */
+	bool needs_module;
 	/* Before the module starts. Fails only for what the user asked for; else it notes why. */
 	bool (*prepare)(struct capture_context *context, void **state, GError **error);
 	/* Just after the module has started. */

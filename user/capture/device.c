@@ -27,8 +27,10 @@ static bool explain_open(GError **error)
 		return fail(error, "the module is loaded, but there is no " DEVICE_PATH
 				   "; mount devtmpfs, or in a container pass the device in");
 	if (code == ENOENT || code == ENODEV || code == ENXIO)
-		return fail(error, "the pwrtrace module is not loaded (no " DEVICE_PATH
-				   "); as root, run 'insmod pwrtrace.ko' or 'modprobe pwrtrace'");
+		return fail(
+			error,
+			"the pwrtrace module is not loaded (no " DEVICE_PATH
+			"); as root, run 'insmod pwrtrace.ko' or 'modprobe pwrtrace'. Or add --no-module, which costs more and knows less, but needs nothing loaded");
 	if (code == EPERM && lockdown && strstr(lockdown, "[confidentiality]"))
 		return fail(
 			error,

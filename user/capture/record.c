@@ -169,7 +169,7 @@ static void show_progress(struct run *run)
 	    elapsed_ns < FIRST_PAUSE_NS || capture->drained_ns - run->shown_ns < PROGRESS_DELAY_NS)
 		return;
 	run->shown_ns = capture->drained_ns;
-	losses = lanes_losses(capture->lanes);
+	losses = capture_losses(capture);
 	for (guint i = 0; i < losses->len; i++)
 		lost += g_array_index(losses, struct lane_loss, i).lost;
 	size = text_size(writer_bytes(run->writer));

@@ -83,11 +83,11 @@ static enum exit_status run_plain(const struct invocation *invocation, GError **
 static const struct command plain_command = {
 	.name = "",
 	.usage = "[options] [-- COMMAND]",
-	.help = "Says what wakes this machine, who armed it, and what it costs. With no other command it captures the whole system, saves the result and prints the summary. Capturing needs root and 'insmod pwrtrace.ko'.",
+	.help = "Says what wakes this machine, who armed it, and what it costs. With no other command it captures the whole system, saves the result and prints the summary. Capturing needs root, and 'insmod pwrtrace.ko' or --no-module.",
 	.examples = "  pwrread                           capture for ten seconds\n"
 		    "  pwrread -- ./server --selftest    capture while a command runs\n"
 		    "  pwrread report --view timers      then look closer\n",
-	.option_groups = { "record", "capture", "analysis" },
+	.option_groups = { "record", "source", "capture", "analysis" },
 	.takes_command = true,
 	.run = run_plain,
 };
@@ -100,7 +100,7 @@ static const struct command record_command = {
 	.help = "Capture into a result, and print nothing.",
 	.examples = "  pwrread record -d 60 -o night.pwr\n"
 		    "  pwrread record --buffer 16M -- make -j8\n",
-	.option_groups = { "record", "capture" },
+	.option_groups = { "record", "source", "capture" },
 	.takes_command = true,
 	.run = run_record,
 };

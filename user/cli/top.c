@@ -57,7 +57,7 @@ static const struct command top_command = {
 	.help = "Show the views live. Tab chooses a view, Left and Right sort, Enter opens a row's stack.",
 	.examples = "  pwrread top\n"
 		    "  pwrread top --view timers --interval 5 --cpu 2\n",
-	.option_groups = { "top", "capture", "filter", "analysis" },
+	.option_groups = { "top", "source", "capture", "filter", "analysis" },
 	.run = run,
 };
 DEFINE_COMMAND(top_command);

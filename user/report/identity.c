@@ -3,6 +3,7 @@
 
 #include "analysis/names.h"
 #include "report/code_rows.h"
+#include "trace/no_module.h"
 
 struct identity_key {
 	struct column column;
@@ -310,6 +311,8 @@ void identity_add_notes(const struct analysis *analysis, struct table *table)
 		note(table->notes, "Command lines were left out, with --no-command-lines.");
 	if (identity_shows_instance(table) && !analysis_has(analysis, TRACE_HAS_INSTANCES))
 		note(table->notes, "Instances are not known: %s.",
+		     result_had_no_module(analysis->result) ?
+			     "only the module can find them" :
 		     result_is_import(analysis->result) ?
 			     "an imported trace does not have them" :
 			     "the pwrread or the module that made this result did not record them");

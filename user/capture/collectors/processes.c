@@ -3,6 +3,8 @@
  * Records who each process is. The module tells of every change while it runs, so /proc is read
  * only for the processes that are older, and after records were lost.
  */
+#include "capture/collectors/processes.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -66,16 +68,8 @@ static size_t read_proc_file(u32 pid, const char *name, char *room, size_t size)
 	return MAX(length, 0);
 }
 
-struct task_status {
-	char name[PWR_COMM_LEN];
-	u32 parent;
-	u32 flags;
-	u32 nr_threads;
-	u64 started_ticks;
-};
-
 /* "PID (NAME) STATE PARENT ...", where the name may hold any character. */
-static bool read_status(u32 pid, struct task_status *status)
+bool process_read_status(u32 pid, struct task_status *status)
 {
 	char line[1024], *name, *end;
 
@@ -100,7 +94,7 @@ static bool read_status(u32 pid, struct task_status *status)
 }
 
 /* The v2 hierarchy's line is missing only if that was never mounted, and so has just its root. */
-static char *read_cgroup(u32 pid)
+char *process_read_cgroup(u32 pid)
 {
 	char text[16 * PWR_CGROUP_MAX] = "\n";
 	const char *path;
@@ -112,7 +106,7 @@ static char *read_cgroup(u32 pid)
 	return strcspn(path, "\n") > PWR_CGROUP_MAX ? NULL : g_strndup(path, strcspn(path, "\n"));
 }
 
-static char *read_command(u32 pid)
+char *process_read_command(u32 pid)
 {
 	char arguments[PWR_COMMAND_MAX + 1];
 	const size_t size = read_proc_file(pid, "cmdline", arguments, sizeof(arguments));
@@ -129,15 +123,15 @@ static void find_process(struct process_log *log, u32 pid, enum scan scan)
 	struct task_status status;
 	bool is_user;
 
-	if (!read_status(pid, &status))
+	if (!process_read_status(pid, &status))
 		return;
 	is_user = !(status.flags & TASK_IS_KERNEL_THREAD);
 	if (scan == SCAN_OLD && is_user &&
 	    status.started_ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)) + YOUNG_NS > uptime_ns)
 		return;
 	if (is_user && module_has(log, PWR_CONFIG_COMMANDS))
-		command = read_command(pid);
-	cgroup = read_cgroup(pid);
+		command = process_read_command(pid);
+	cgroup = process_read_cgroup(pid);
 	found.parent = status.parent;
 	found.name = status.name;
 	found.command = command;

@@ -365,6 +365,7 @@ static void release(void *state)
 }
 
 static const struct collector sampling = {
+	.needs_module = true,
 	.prepare = prepare,
 	.describe = describe,
 	.release = release,

@@ -93,6 +93,7 @@ static void release(void *state)
 }
 
 static const struct collector trace_marker = {
+	.needs_module = true,
 	.prepare = prepare,
 	.describe = describe,
 	.release = release,

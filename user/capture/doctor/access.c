@@ -10,6 +10,7 @@
 #include "base/sysfs.h"
 #include "capture/doctor/checks.h"
 #include "capture/device.h"
+#include "capture/no_module.h"
 
 /* The kernel gives the first namespaces these inode numbers. */
 #define INITIAL_USER_NAMESPACE 0xEFFFFFFDU
@@ -114,12 +115,30 @@ static struct finding explain_missing_module(void)
 			  needs_signature() ? "; this kernel takes only signed modules" : "");
 }
 
+static struct finding offer_no_module(struct finding finding)
+{
+	g_autoptr(GError) why = NULL;
+	g_autofree char *fix = NULL;
+
+	if (no_module_check(&why))
+		fix = g_strconcat(
+			finding.fix,
+			". Or capture now with 'pwrread --no-module', which costs more and knows less",
+			NULL);
+	else
+		fix = g_strdup_printf(
+			"%s. 'pwrread --no-module' does without it, but not as things are: %s",
+			finding.fix, why->message);
+	finding.fix = intern(fix);
+	return finding;
+}
+
 static struct finding check_module(void)
 {
 	const int code = try_device();
 
 	if (!is_loaded())
-		return explain_missing_module();
+		return offer_no_module(explain_missing_module());
 	if (code == ENOENT || code == ENODEV || code == ENXIO)
 		return finding_of(
 			CHECK_BLOCKED,
@@ -198,7 +217,9 @@ static struct finding check_lockdown(void)
 		if (is_loaded())
 			return finding_of(CHECK_OK, NULL,
 					  "integrity, which lets a loaded module capture");
-		return finding_of(CHECK_LIMITED, SIGN_IT "; or turn Secure Boot and lockdown= off",
+		return finding_of(CHECK_LIMITED,
+				  SIGN_IT
+				  "; or turn Secure Boot and lockdown= off; or use --no-module",
 				  "integrity: the module loads only if it is signed");
 	case LOCKDOWN_CONFIDENTIALITY:
 		return finding_of(CHECK_BLOCKED,

@@ -68,7 +68,7 @@ static void find_hot(struct inspecting *inspecting, struct capture_context *cont
 
 	g_clear_pointer(&inspecting->hot, g_array_unref);
 	if (any_site_needs_a_look(round->sites, context->maps))
-		totals = device_site_totals(round->device, PWR_IOC_SITE_TOTALS, NULL);
+		totals = capture_site_totals(context);
 	if (totals) {
 		subtract_earlier(inspecting, totals);
 		inspecting->hot = hot_processes_find(round->sites, context->maps, totals,

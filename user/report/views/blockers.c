@@ -7,6 +7,7 @@
 #include "model/blockers/rules.h"
 #include "report/print.h"
 #include "report/summary.h"
+#include "trace/no_module.h"
 
 #define SUMMARY_OBSTACLES 6
 /* With less of their sleep in long stretches, it is the wake-ups that keep the CPUs shallow. */
@@ -94,7 +95,9 @@ static void fill(struct analysis *analysis, struct table *table)
 		note(table->notes, "Blockers are missing: %s.", why_blockers_are_missing(analysis));
 	else if (!analysis_has(analysis, TRACE_HAS_RESUMES))
 		note(table->notes,
-		     "The module was too old to follow latency limits, so only those in force at the end are here, without holders.");
+		     "%s latency limits, so only those in force at the end are here, without holders.",
+		     result_had_no_module(analysis->result) ? "--no-module cannot follow" :
+							      "The module was too old to follow");
 }
 
 static const struct view blockers_view = {

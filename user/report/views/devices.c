@@ -3,6 +3,7 @@
 #include "analysis/passes/blockers/devices.h"
 #include "report/formats/format.h"
 #include "report/summary.h"
+#include "trace/no_module.h"
 
 #define SUMMARY_ROWS 3
 /* A device is in the summary from this many resumes on, at this rate. */
@@ -96,7 +97,9 @@ static void fill(struct analysis *analysis, struct table *table)
 	if (!blockers_are_known(analysis))
 		note(table->notes, "Devices are missing: %s.", why_blockers_are_missing(analysis));
 	else if (!analysis_has(analysis, TRACE_HAS_RESUMES))
-		note(table->notes, "The module was too old to record resumes.");
+		note(table->notes, "%s resumes.",
+		     result_had_no_module(analysis->result) ? "--no-module cannot record" :
+							      "The module was too old to record");
 }
 
 static const struct view devices_view = {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/passes/markers/markers.h"
 #include "report/view.h"
+#include "trace/no_module.h"
 
 enum {
 	NAME,
@@ -150,7 +151,9 @@ static void fill(struct analysis *analysis, struct table *table)
 	g_hash_table_iter_init(&iter, tally->totals);
 	while (g_hash_table_iter_next(&iter, &total, NULL))
 		add_total(table, total, analysis->lost_events);
-	if (view_requires(analysis, table, TRACE_HAS_MARKER, "markers"))
+	if (result_had_no_module(analysis->result))
+		note(table->notes, "Only the module records markers.");
+	else if (view_requires(analysis, table, TRACE_HAS_MARKER, "markers"))
 		note(table->notes, "Markers written: %llu, counting each begin and each end.",
 		     tally->counts.writes);
 	if (blocked)

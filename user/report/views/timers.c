@@ -3,6 +3,7 @@
 #include "analysis/names.h"
 #include "analysis/passes/tally.h"
 #include "report/summary.h"
+#include "trace/no_module.h"
 
 enum {
 	KIND,
@@ -97,6 +98,8 @@ static void note_exactness(const struct analysis *analysis, const struct timer_t
 	if (analysis->lost_events && tally->is_exact)
 		note(notes,
 		     "Timers' arms, cancels, expiries and callback time are exact even so, because the module counts them; wakeups and avoidable are lower bounds.");
+	else if (analysis->lost_events && result_had_no_module(analysis->result))
+		note(notes, "Timers' counts are lower bounds too.");
 	else if (analysis->lost_events && !result_is_import(analysis->result))
 		note(notes,
 		     "Timers' counts are lower bounds too: the module's exact totals cover only a whole capture, on all CPUs.");
