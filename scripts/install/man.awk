@@ -2,10 +2,11 @@
 #
 # Turns the help of one command, as user/cli/help.c prints it, into a section of the man page.
 
+# Awks differ over two backslashes in a replacement, but agree that a single one stands for itself.
 function roff(text) {
-	gsub(/\\/, "\\\\e", text)
-	gsub(/-/, "\\\\-", text)
-	gsub(/'/, "\\\\(aq", text)
+	gsub(/\\/, "\\e", text)
+	gsub(/-/, "\\-", text)
+	gsub(/'/, "\\(aq", text)
 	return "\\&" text
 }
 

@@ -63,7 +63,8 @@ static void draw(const char *text)
 		return;
 	ioctl(fileno(progress.stream), TIOCGWINSZ, &size);
 	/* A line that wrapped could not be overwritten. */
-	snprintf(line, MIN(sizeof(line), size.ws_col ?: USUAL_COLUMNS), "pwrread: %s", text);
+	snprintf(line, MIN(sizeof(line), (size_t)size.ws_col ?: USUAL_COLUMNS), "pwrread: %s",
+		 text);
 	fprintf(progress.stream, "\r%s" ERASE_TO_END, line);
 	progress.is_drawn = true;
 }

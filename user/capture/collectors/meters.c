@@ -145,7 +145,7 @@ static u64 safe_period(const struct meter_source *source, const struct pace *pac
 	const double wrap_ns = (double)source->meter.range_uj * NSEC_PER_USEC /
 			       (watts > 0 ? watts : ASSUMED_WATTS);
 	const u64 period_ns = (u64)CLAMP(wrap_ns / READINGS_PER_WRAP, MIN_PERIOD_NS,
-					 G_MAXINT64 / 2);
+					 (double)(G_MAXINT64 / 2));
 
 	if (!source->meter.range_uj)
 		return G_MAXINT64;
