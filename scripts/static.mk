@@ -7,9 +7,13 @@
 STATIC_ARCH = $(patsubst aarch64,arm64,$(or $(ARCH),$(shell uname -m)))
 STATIC_MAKE = $(MAKE) $(PARALLEL) STATIC=1 BUILD=$(BUILD)/static-$(STATIC_ARCH) user
 
+# Debian 13's libdw.a, from elfutils 0.192, lacks some of its own objects, so Debian 12's stands in.
+X86_SYSROOT = ! $(PKG_CONFIG) --exists 'libdw = 0.192' || scripts/sysroot.sh x86_64 static
+
 static: ## build/static-ARCH/pwrread, one file to copy to a target; ARCH=arm64 or x86_64
 	+@case $(STATIC_ARCH) in \
-	x86_64) $(STATIC_MAKE) CC=x86_64-linux-gnu-gcc ;; \
+	x86_64) sysroot=$$($(X86_SYSROOT)) && \
+		$(STATIC_MAKE) CC=x86_64-linux-gnu-gcc SYSROOT="$$sysroot" ;; \
 	arm64) sysroot=$$(scripts/sysroot.sh arm64 static) && \
 		$(STATIC_MAKE) CC=aarch64-linux-gnu-gcc SYSROOT="$$sysroot" ;; \
 	*) echo 'make static: ARCH is arm64 or x86_64, not $(STATIC_ARCH)' >&2; exit 2 ;; \
@@ -23,11 +27,12 @@ override LDFLAGS += -static -Wl,--gc-sections,--fatal-warnings $(WRAPPED:%=-Wl,-
 PKG_CONFIG := $(PKG_CONFIG) --static
 LIBS += $(STATIC_LIBS)
 
-ifdef SYSROOT
+ifneq ($(SYSROOT),)
+TRIPLET := $(CC:-gcc=)
 # The C library stays the cross compiler's own, so this is no --sysroot.
 PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
-	PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/aarch64-linux-gnu/pkgconfig $(PKG_CONFIG)
-override CPPFLAGS += -isystem $(SYSROOT)/usr/include -isystem $(SYSROOT)/usr/include/aarch64-linux-gnu
-override LDFLAGS += -L$(SYSROOT)/usr/lib/aarch64-linux-gnu
+	PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/$(TRIPLET)/pkgconfig $(PKG_CONFIG)
+override CPPFLAGS += -isystem $(SYSROOT)/usr/include -isystem $(SYSROOT)/usr/include/$(TRIPLET)
+override LDFLAGS += -L$(SYSROOT)/usr/lib/$(TRIPLET)
 endif
 endif

@@ -7,7 +7,9 @@ invent-app app >pwrtrace.pwr
 
 # expect_events CATEGORY FILTER EXPECTED: the filter gets that category's events of trace.json.
 expect_events() {
-	expect_eq "$(jq -c "[.traceEvents[] | select(.cat == \"$1\")] | $2" trace.json)" "$3" "$1"
+	# From 1.7 on, jq prints a number as it was spelt, unless it has calculated with it.
+	expect_eq "$(jq -c "[.traceEvents[] | select(.cat == \"$1\")] | $2 | (.. | numbers) += 0" \
+		trace.json)" "$3" "$1"
 }
 
 test_trace_json_has_every_track() {

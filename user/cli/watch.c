@@ -47,19 +47,30 @@ static bool parse_archive(struct archive *archive, const struct settings *settin
 	return archive->max_bytes || fail(error, "--max-bytes must be more than 0");
 }
 
+/* A newer GLib also looks for ./NAME along PATH, where running it would not. */
+static bool is_program(const char *name)
+{
+	g_autofree char *found = NULL;
+
+	if (strchr(name, '/'))
+		return g_file_test(name, G_FILE_TEST_IS_EXECUTABLE) &&
+		       !g_file_test(name, G_FILE_TEST_IS_DIR);
+	found = g_find_program_in_path(name);
+	return found;
+}
+
 static bool parse(struct watch_config *config, GError **error)
 {
 	const struct settings *settings = config->settings;
 	const char *metrics = config->metrics_path;
 	char **command = config->command;
-	g_autofree char *program = command ? g_find_program_in_path(command[0]) : NULL;
 
 	if (metrics && (!*metrics || (g_file_test(metrics, G_FILE_TEST_EXISTS) &&
 				      !g_file_test(metrics, G_FILE_TEST_IS_REGULAR))))
 		return fail(error,
 			    "--metrics needs a regular file, such as pwrtrace.prom, not '%s'",
 			    metrics);
-	if (command && !program)
+	if (command && !is_program(command[0]))
 		return fail(error, "cannot find the command '%s', or it is not executable",
 			    command[0]);
 	return parse_archive(&config->archive, settings, error) &&
