@@ -56,6 +56,8 @@ capture aborted 'read -r count </sys/power/wakeup_count
 	if echo freeze >/sys/power/state; then fail "the wake-up aborted nothing"; fi'
 basename "$(readlink /sys/class/rtc/rtc0/device)" >/out/clock
 
+# Under the safety suite's storm, a slow kernel would leave the recorder's child no time to save.
+killall -q culprit || true
 pwrread watch --dir snapshots --before 120 --storm-callback 100 --metrics /out/metrics.prom &
 reader=$!
 wait_until [ -e /out/metrics.prom ]
