@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/tracefs/events.h"
 
-#include <event-parse.h>
+#include <traceevent/event-parse.h>
 #include <unistd.h>
 
 #include "translate/field_values.h"

@@ -2,7 +2,7 @@
 #include "capture/tracefs/streams.h"
 
 #include <errno.h>
-#include <kbuffer.h>
+#include <traceevent/kbuffer.h>
 #include <poll.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
