@@ -75,3 +75,84 @@ Test(meter_sources, only_a_discharging_system_battery_is_a_meter)
 	device("power_supply/mouse", "type=Battery scope=Device status=Discharging power_now=1");
 	expect_meters("BAT0=5000000 BAT1=6000000 BAT2=3600000 BAT3=");
 }
+
+static struct meter_source *source_at(const GArray *sources, guint index)
+{
+	cr_assert_lt(index, sources->len);
+	return &g_array_index(sources, struct meter_source, index);
+}
+
+Test(meter_sources, the_acpi_power_meter_is_found_with_its_device)
+{
+	g_autoptr(GPtrArray) notes = notes_new();
+	g_autoptr(GArray) sources = NULL;
+
+	device("hwmon/hwmon0/device", "name=power_meter power1_average=212000000");
+	device("hwmon/hwmon1", "name=coretemp temp1_input=1");
+	device("hwmon/hwmon1/device", "name=other power1_input=1");
+	expect_meters("power_meter/power1=212000000");
+	sources = meter_sources_find(tree_root, notes);
+	cr_expect_eq(source_at(sources, 0)->meter.kind, METER_PLATFORM);
+}
+
+static void overwrite(const char *path, const char *text)
+{
+	FILE *file = fopen(path, "we");
+
+	fputs(text, file);
+	fclose(file);
+}
+
+Test(meter_sources, a_device_that_would_autosuspend_is_not_kept_awake)
+{
+	g_autoptr(GPtrArray) notes = notes_new();
+	g_autoptr(GArray) sources = NULL;
+	u64 value;
+
+	device("hwmon/hwmon0", "name=amdgpu power1_average=1");
+	device("hwmon/hwmon0/device/power",
+	       "runtime_status=active control=auto autosuspend_delay_ms=5000");
+	device("hwmon/hwmon1", "name=pinned power1_average=2");
+	device("hwmon/hwmon1/device/power",
+	       "runtime_status=active control=on autosuspend_delay_ms=5000");
+	device("hwmon/hwmon2", "name=ina3221 power1_input=3");
+	device("hwmon/hwmon2/device/power", "runtime_status=active control=auto");
+	expect_meters("amdgpu/power1= pinned/power1=2 ina3221/power1=3");
+	sources = meter_sources_find(tree_root, notes);
+	meter_sources_spare_sleepers(sources, notes);
+	cr_assert(sources->len == 2 && notes->len == 1);
+	cr_expect(strstr(notes->pdata[0], "amdgpu/power1 is not read"));
+
+	overwrite(source_at(sources, 0)->control.path, "auto\n");
+	cr_expect_eq(meter_source_read(source_at(sources, 0), &value), READING_FAILED);
+}
+
+Test(meter_sources, a_meter_is_left_out_with_its_parts)
+{
+	g_autoptr(GPtrArray) notes = notes_new();
+	g_autoptr(GArray) sources = NULL;
+	g_autoptr(GError) error = NULL;
+
+	device("powercap/intel-rapl:0", "name=package-1 energy_uj=1");
+	device("powercap/intel-rapl:0:0", "name=core energy_uj=2");
+	device("powercap/intel-rapl:1", "name=package-10 energy_uj=3");
+	sources = meter_sources_find(tree_root, notes);
+	cr_assert_not(meter_sources_leave_out(sources, (const char *[]){ "pack", NULL }, &error));
+	cr_expect(strstr(error->message, "package-1, package-1/core, package-10"));
+	cr_assert(meter_sources_leave_out(sources, (const char *[]){ "package-1", "*/core", NULL },
+					  NULL));
+	cr_expect(sources->len == 1 && source_at(sources, 0)->sends_ipi);
+	cr_expect_str_eq(source_at(sources, 0)->meter.name, "package-10");
+}
+
+Test(meter_sources, a_range_or_limit_that_makes_no_sense_is_not_used)
+{
+	g_autoptr(GPtrArray) notes = notes_new();
+	g_autoptr(GArray) sources = NULL;
+
+	device("powercap/intel-rapl:0", "name=package-0 energy_uj=500 max_energy_range_uj=1 "
+					"constraint_0_max_power_uw=999999999999999");
+	sources = meter_sources_find(tree_root, notes);
+	cr_expect(!source_at(sources, 0)->meter.range_uj && source_at(sources, 0)->max_watts == 0);
+	cr_expect(notes->len == 1 && strstr(notes->pdata[0], "max_energy_range_uj"));
+}

@@ -4,7 +4,7 @@
 #include "base/cgroup_path.h"
 
 static const struct option_spec filter_options[] = {
-	{ "filter", "cpu", 0, "LIST", "only these CPUs, such as 0-3,8" },
+	{ "filter", "cpu", 0, "LIST", "only these CPUs, such as 0-3,8, or this core type" },
 	{ "filter", "pid", 0, "LIST", "only these processes or threads, and what they caused" },
 	{ "filter", "comm", 0, "NAME", "only threads of this name; may be repeated" },
 	{ "filter", "process", 0, "NAME", "only processes of this name; may be repeated" },
@@ -36,13 +36,6 @@ struct value_set *filter_value_set(const struct filter *filter, const char *opti
 		g_ptr_array_add(filter->value_sets, set);
 	}
 	return set;
-}
-
-static bool add_cpus(struct filter *filter, const char *list, GError **error)
-{
-	filter->by_cpu = true;
-	return cpu_mask_parse(&filter->cpus, list) ||
-	       fail(error, "--cpu takes a list such as 0-3,8, not '%s'", list);
 }
 
 static bool add_pid(struct filter *filter, const char *text, GError **error)
@@ -132,10 +125,10 @@ static const struct {
 	bool is_list;
 	bool (*add)(struct filter *filter, const char *value, GError **error);
 } selectors[] = {
-	{ "cpu", false, add_cpus },	 { "pid", true, add_pid },
-	{ "comm", false, add_comm },	 { "reason", true, add_reason },
-	{ "object", false, add_object }, { "process", false, add_process },
-	{ "unit", false, add_unit },	 { "cgroup", false, add_cgroup },
+	{ "pid", true, add_pid },	   { "comm", false, add_comm },
+	{ "reason", true, add_reason },	   { "object", false, add_object },
+	{ "process", false, add_process }, { "unit", false, add_unit },
+	{ "cgroup", false, add_cgroup },
 };
 
 static bool add_selectors(struct filter *filter, const struct settings *settings, GError **error)
@@ -158,6 +151,15 @@ static bool add_selectors(struct filter *filter, const struct settings *settings
 	return true;
 }
 
+/* The CPUs of the core type with that name, or else the item itself; to be freed. */
+static char *cpus_named(const char *item, const struct trace_header *header)
+{
+	for (u32 i = 0; i < header->nr_core_types; i++)
+		if (!g_ascii_strcasecmp(item, header->core_types[i].name))
+			return trace_cpus_of_type(header, &header->core_types[i]);
+	return g_strdup(item);
+}
+
 static bool names_a_cpu(const char *range, const struct trace_header *header)
 {
 	struct cpu_mask mask = { 0 };
@@ -169,21 +171,35 @@ static bool names_a_cpu(const char *range, const struct trace_header *header)
 	return false;
 }
 
+static bool refuse_cpus(const char *list, const struct trace_header *header, GError **error)
+{
+	g_autoptr(GString) types = g_string_new(NULL);
+
+	for (u32 i = 0; trace_is_hybrid(header) && i < header->nr_core_types; i++)
+		g_string_append_printf(types, " or %s", header->core_types[i].name);
+	return fail(error, "--cpu takes a list such as 0-3,8%s, not '%s'", types->str, list);
+}
+
 /* Each item of the list is checked, so that 0,33 for 0,3 does not pass unnoticed. */
-static bool check_cpus(const struct filter *filter, const struct settings *settings,
-		       const struct trace_header *header, GError **error)
+static bool add_cpus(struct filter *filter, const struct settings *settings,
+		     const struct trace_header *header, GError **error)
 {
 	struct value_set *set = filter_value_set(filter, "cpu", "idle");
 
 	for (const char *const *list = settings_all(settings, "cpu"); *list; list++) {
-		g_auto(GStrv) ranges = g_strsplit(*list, ",", -1);
+		g_auto(GStrv) items = g_strsplit(*list, ",", -1);
 
-		for (char **range = ranges; *range; range++) {
-			if (!*g_strstrip(*range))
-				continue;
-			value_set_want(set, intern(*range), *range);
-			if (names_a_cpu(*range, header))
-				value_set_offer(set, intern(*range));
+		if (!*items)
+			return fail(error, "--cpu needs a value");
+		filter->by_cpu = true;
+		for (char **item = items; *item; item++) {
+			g_autofree char *cpus = cpus_named(g_strstrip(*item), header);
+
+			if (!cpu_mask_parse(&filter->cpus, cpus))
+				return refuse_cpus(*list, header, error);
+			value_set_want(set, intern(*item), *item);
+			if (names_a_cpu(cpus, header))
+				value_set_offer(set, intern(*item));
 		}
 	}
 	return !filter->by_cpu || value_set_matches_any(set) ||
@@ -229,7 +245,7 @@ bool filter_init(struct filter *filter, const struct result *result,
 	filter->cgroups = filter_value_set(filter, "cgroup", "tasks --group-by cgroup");
 	g_array_append_val(filter->windows, whole);
 	return add_selectors(filter, settings, error) &&
-	       check_cpus(filter, settings, &result->header, error) &&
+	       add_cpus(filter, settings, &result->header, error) &&
 	       add_time_range(filter, settings, error);
 }
 

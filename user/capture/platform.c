@@ -5,69 +5,23 @@
 #include <time.h>
 
 #include "base/sysfs.h"
-#include "capture/machine/core_types.h"
 #include "capture/machine/cpuinfo.h"
-
-#define CPUS "/sys/devices/system/cpu"
-#define STATE CPUS "/cpu%u/cpuidle/state%u/"
-
-static bool read_state(struct idle_state_info *state, u32 cpu, u32 index)
-{
-	g_autofree char *name = sysfs_text(STATE "name", cpu, index);
-
-	if (!name)
-		return false;
-	state->name = intern(name);
-	state->polling = !g_ascii_strcasecmp(name, "POLL");
-	state->exit_latency_ns = sysfs_number(0, STATE "latency", cpu, index) * NSEC_PER_USEC;
-	state->target_residency_ns = sysfs_number(0, STATE "residency", cpu, index) * NSEC_PER_USEC;
-	state->disabled = sysfs_number(0, STATE "disable", cpu, index);
-	return true;
-}
+#include "capture/machine/cpus.h"
 
 void platform_complete(struct trace_header *header)
 {
-	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
-		struct cpu_info *info = &header->cpus[cpu];
-
-		if (info->present && info->core < 0) {
-			info->core = (s32)sysfs_number(-1, CPUS "/cpu%u/topology/core_id", cpu);
-			info->package = (s32)sysfs_number(
-				-1, CPUS "/cpu%u/topology/physical_package_id", cpu);
-		}
-		while (info->present && info->nr_states < MAX_IDLE_STATES &&
-		       read_state(&info->states[info->nr_states], cpu, info->nr_states))
-			info->nr_states++;
-	}
-	core_types_find("", header);
-}
-
-/* Without sysfs, every possible CPU is taken to be there. */
-static void read_cpu_list(struct cpu_mask *mask, const char *name)
-{
-	g_autofree char *list = sysfs_text(CPUS "/%s", name);
-
-	memset(mask, 0, sizeof(*mask));
-	if (!list || !cpu_mask_parse(mask, list))
-		memset(mask, 0xff, sizeof(*mask));
+	cpus_complete("", header);
 }
 
 void platform_read(struct trace_header *header)
 {
-	struct cpu_mask present, online;
 	struct utsname system;
 
 	if (uname(&system) == 0) {
 		header->arch = intern(system.machine);
 		header->kernel_release = intern(system.release);
 	}
-	read_cpu_list(&present, "present");
-	read_cpu_list(&online, "online");
-	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
-		header->cpus[cpu].present = cpu_mask_has(&present, cpu);
-		header->cpus[cpu].online = cpu_mask_has(&online, cpu);
-	}
-	platform_complete(header);
+	cpus_read("", header);
 }
 
 static void write_cpu_model(struct writer *writer)
@@ -80,12 +34,19 @@ static void write_cpu_model(struct writer *writer)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-		if (cpuinfo_field(fields[i][0]))
-			writer_property(writer, fields[i][1], "%s", cpuinfo_field(fields[i][0]));
+		if (cpuinfo_field("", fields[i][0]))
+			writer_property(writer, fields[i][1], "%s",
+					cpuinfo_field("", fields[i][0]));
 }
 
-static void write_core_types(const struct trace_header *header, struct writer *writer)
+static void write_topology(const struct trace_header *header, struct writer *writer)
 {
+	const u32 packages = cpus_nr_packages(header), cores = cpus_nr_cores(header);
+
+	if (packages)
+		writer_property(writer, "packages", "%u", packages);
+	if (cores)
+		writer_property(writer, "cores", "%u", cores);
 	for (u32 i = 0; trace_is_hybrid(header) && i < header->nr_core_types; i++) {
 		g_autofree char *key = g_strconcat("core_type ", header->core_types[i].name, NULL);
 		g_autofree char *cpus = trace_cpus_of_type(header, &header->core_types[i]);
@@ -94,24 +55,48 @@ static void write_core_types(const struct trace_header *header, struct writer *w
 	}
 }
 
+static char *microseconds(u64 ns, bool is_unknown)
+{
+	return is_unknown ? g_strdup("unknown") : g_strdup_printf("%llu us", ns / NSEC_PER_USEC);
+}
+
+/* type is NULL for the machine's first CPU. */
+static void write_states_of(const struct trace_header *header, const struct core_type *type,
+			    struct writer *writer)
+{
+	const struct cpu_info *cpu = cpus_first_with_states(header, type);
+
+	for (u32 i = 0; cpu && i < cpu->nr_states; i++) {
+		const struct idle_state_info *state = &cpu->states[i];
+		g_autofree char *key = g_strdup_printf("idle_state%u%s%s", i, type ? " " : "",
+						       type ? type->name : "");
+		g_autofree char *latency = microseconds(state->exit_latency_ns,
+							state->lacks & STATE_LACKS_LATENCY);
+		g_autofree char *residency = microseconds(state->target_residency_ns,
+							  state->lacks & STATE_LACKS_RESIDENCY);
+
+		writer_property(writer, key, "%s: exit latency %s, target residency %s%s",
+				state->name, latency, residency,
+				state->disabled ? ", disabled" : "");
+	}
+}
+
 static void write_idle_states(const struct trace_header *header, struct writer *writer)
 {
-	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
-		const struct cpu_info *info = &header->cpus[cpu];
+	if (!cpus_first_with_states(header, NULL))
+		writer_property(writer, "idle_states", "not known: sysfs describes none");
+	write_states_of(header, NULL, writer);
+	for (u32 i = 0; cpus_states_differ_by_type(header) && i < header->nr_core_types; i++)
+		write_states_of(header, &header->core_types[i], writer);
+}
 
-		for (u32 i = 0; i < info->nr_states; i++) {
-			g_autofree char *key = g_strdup_printf("idle_state%u", i);
+static void write_gaps(const struct trace_header *header, struct writer *writer)
+{
+	g_autoptr(GPtrArray) notes = notes_new();
 
-			writer_property(writer, key,
-					"%s: exit latency %llu us, target residency %llu us%s",
-					info->states[i].name,
-					info->states[i].exit_latency_ns / NSEC_PER_USEC,
-					info->states[i].target_residency_ns / NSEC_PER_USEC,
-					info->states[i].disabled ? ", disabled" : "");
-		}
-		if (info->nr_states)
-			return;
-	}
+	cpus_note_gaps("", header, notes);
+	for (guint i = 0; i < notes->len; i++)
+		writer_note(writer, "%s", (const char *)notes->pdata[i]);
 }
 
 /* The kernel reads nohz= with kstrtobool(), and the last one counts. */
@@ -132,7 +117,7 @@ static bool booted_without_nohz(void)
 
 static void write_tick_modes(struct writer *writer)
 {
-	g_autofree char *nohz_full = sysfs_text(CPUS "/nohz_full");
+	g_autofree char *nohz_full = sysfs_text(SYSFS_CPUS "/nohz_full");
 	/* The sysctl exists only in kernels whose tick can stop. */
 	const bool has_nohz = sysfs_number(-1, "/proc/sys/kernel/timer_migration") >= 0;
 	struct timespec resolution = { 0 };
@@ -150,12 +135,12 @@ void platform_write_properties(const struct trace_header *header, struct writer 
 {
 	static const char *const files[][2] = {
 		{ "hostname", "/proc/sys/kernel/hostname" },
-		{ "cpus_present", CPUS "/present" },
-		{ "cpus_online", CPUS "/online" },
-		{ "cpuidle_driver", CPUS "/cpuidle/current_driver" },
-		{ "cpuidle_governor", CPUS "/cpuidle/current_governor_ro" },
-		{ "cpufreq_driver", CPUS "/cpu0/cpufreq/scaling_driver" },
-		{ "cpufreq_governor", CPUS "/cpu0/cpufreq/scaling_governor" },
+		{ "cpus_present", SYSFS_CPUS "/present" },
+		{ "cpus_online", SYSFS_CPUS "/online" },
+		{ "cpuidle_driver", SYSFS_CPUS "/cpuidle/current_driver" },
+		{ "cpuidle_governor", SYSFS_CPUS "/cpuidle/current_governor_ro" },
+		{ "cpufreq_driver", SYSFS_CPUS "/cpu0/cpufreq/scaling_driver" },
+		{ "cpufreq_governor", SYSFS_CPUS "/cpu0/cpufreq/scaling_governor" },
 		{ "clocksource",
 		  "/sys/devices/system/clocksource/clocksource0/current_clocksource" },
 	};
@@ -169,8 +154,9 @@ void platform_write_properties(const struct trace_header *header, struct writer 
 			writer_property(writer, files[i][0], "%s", value);
 	}
 	write_cpu_model(writer);
-	write_core_types(header, writer);
+	write_topology(header, writer);
 	write_idle_states(header, writer);
+	write_gaps(header, writer);
 	write_tick_modes(writer);
 	writer_property(writer, "recorded_at", "%d-%02d-%02dT%02d:%02d:%02dZ",
 			g_date_time_get_year(now), g_date_time_get_month(now),

@@ -6,6 +6,7 @@
 
 #include "base/progress.h"
 #include "cli/output.h"
+#include "report/core_type_key.h"
 #include "report/html/html.h"
 #include "report/view.h"
 #include "analysis/replay/replay.h"
@@ -90,6 +91,8 @@ static bool print_view(const struct view *view, struct analysis *analysis,
 		return false;
 	if (style->format == FORMAT_TEXT && !group_by)
 		identity_show_instances(analysis, table);
+	if (style->format != FORMAT_CSV && !group_by)
+		core_type_key_show(table, &analysis->result->header);
 	view_fill(view, analysis, table);
 	if (style->format != FORMAT_TEXT || !view->print_text || group_by || style->sort_by)
 		return output_table(table, style, out, error);

@@ -219,8 +219,13 @@ static void add_or_merge(struct table *table, const struct cell *cells)
 
 void table_add(struct table *table, const struct cell *cells)
 {
-	struct cell renamed[MAX_COLUMNS];
+	struct cell completed[MAX_COLUMNS], renamed[MAX_COLUMNS];
 
+	if (table->derived.value) {
+		memcpy(completed, cells, (table->nr_columns - 1) * sizeof(*cells));
+		completed[table->nr_columns - 1] = table->derived.value(table, cells);
+		cells = completed;
+	}
 	if (table->by_name_only) {
 		memcpy(renamed, cells, table->nr_columns * sizeof(*cells));
 		for (u32 i = 0; i < table->nr_keys; i++)

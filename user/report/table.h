@@ -118,6 +118,15 @@ void cell_combine(enum column_role role, struct cell *into, const struct cell *c
 
 #define MAX_COLUMNS 54
 
+struct table;
+
+/* A last column that table_add() works out from another, so that rows need no cell for it. */
+struct derived_key {
+	struct cell (*value)(const struct table *table, const struct cell *row); /* or NULL */
+	u32 from;
+	const void *context;
+};
+
 typedef struct table {
 	const char *name;
 	struct column columns[MAX_COLUMNS];
@@ -135,6 +144,7 @@ typedef struct table {
 		INSTANCES_FEW, /* those of a callback that has many share a row */
 		INSTANCES_NONE, /* for a comparison with a result that has none */
 	} instances;
+	struct derived_key derived;
 	GHashTable *groups;
 } table_t;
 

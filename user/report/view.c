@@ -3,6 +3,7 @@
 
 #include "analysis/unmatched.h"
 #include "base/text.h"
+#include "report/core_type_key.h"
 
 static int by_name(const void *a, const void *b)
 {
@@ -45,8 +46,10 @@ struct table *view_prepare(const struct view *view, struct analysis *analysis, c
 	for (size_t i = 0; i < G_N_ELEMENTS(view->passes) && view->passes[i]; i++)
 		if (!analysis_need(analysis, view->passes[i], error))
 			return NULL;
-	if ((view->prepare && !view->prepare(analysis, table, error)) ||
-	    (group_by && !table_group_by(table, group_by, error)))
+	if (view->prepare && !view->prepare(analysis, table, error))
+		return NULL;
+	core_type_key_add_if_named(table, &analysis->result->header, group_by);
+	if (group_by && !table_group_by(table, group_by, error))
 		return NULL;
 	return g_steal_pointer(&table);
 }

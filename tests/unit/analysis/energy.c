@@ -285,3 +285,85 @@ Test(energy, a_steady_load_is_split_by_time_and_says_so)
 	expect_joules(table, "consumer=light", 16);
 	expect_that(table, has_note(table, "by CPU time alone"));
 }
+
+/* One busy second, in which meter N uses 2 to the power of N joules. */
+static void read_doubling(const struct meter *meters, u32 count)
+{
+	meters_write(machine_writer(), meters, count);
+	at(0, 0);
+	switch_to(10, "app");
+	for (u32 i = 0; i < count; i++) {
+		read_meter(i, 0, 0);
+		read_meter(i, SEC, 1 << i);
+	}
+	machine_end(SEC);
+}
+
+Test(energy, the_total_says_what_it_covers_beside_wider_meters)
+{
+	static const struct meter meters[] = {
+		{ "package-0", METER_PACKAGE },
+		{ "psys", METER_PLATFORM },
+		{ "BAT0", METER_BATTERY },
+		{ "BAT1", METER_BATTERY },
+	};
+	const struct table *table;
+
+	machine_start(1);
+	read_doubling(meters, G_N_ELEMENTS(meters));
+	table = machine_view("summary", NULL);
+	expect_row(table, "metric=watts,value=1");
+	expect_row(table, "metric=platform_watts,value=2");
+	expect_row(table, "metric=battery_watts,value=12");
+	expect_that(table, has_note(table, "(package-0), and cover processor packages only"));
+	expect_that(table, has_note(table, "BAT0 + BAT1 measured 12.0 W, for the whole machine"));
+}
+
+Test(energy, a_gpu_is_not_taken_for_the_machine)
+{
+	static const struct meter meters[] = {
+		{ "amdgpu/PPT", METER_HWMON },
+		{ "BAT0", METER_BATTERY },
+	};
+
+	machine_start(1);
+	read_doubling(meters, 1);
+	cr_expect(has_note(machine_view("summary", NULL), "cover only a GPU"));
+	machine_start(1);
+	read_doubling(meters, 2);
+	expect_row(machine_view("summary", NULL), "metric=joules,value=2");
+}
+
+Test(energy, amds_core_counter_is_not_split_over_the_package)
+{
+	static const struct meter meters[] = {
+		{ "package-0/core", METER_PART },
+		{ "package-0", METER_PACKAGE },
+	};
+
+	for (u32 is_amd = 0; is_amd < 2; is_amd++) {
+		const struct table *table;
+
+		machine_start(1);
+		writer_property(machine_writer(), "cpu_vendor",
+				is_amd ? "AuthenticAMD" : "GenuineIntel");
+		read_doubling(meters, G_N_ELEMENTS(meters));
+		table = machine_view("energy", NULL);
+		expect_joules(table, "domain=package-0/core,consumer=null", 1);
+		expect_rows(table, "domain=package-0/core,consumer=app", !is_amd);
+		expect_row(table, "domain=package-0,consumer=app");
+		expect_that(table, has_note(table, "only the first core") == is_amd);
+	}
+}
+
+Test(energy, rapls_ipis_are_owned_up_to_where_their_sender_is_not_traced)
+{
+	for (u32 is_traced = 0; is_traced < 2; is_traced++) {
+		machine_start(1);
+		invented.header.has |= is_traced ? TRACE_HAS_IPI_SEND : 0;
+		writer_property(machine_writer(), PROPERTY_METER_IPIS, "4");
+		read_doubling(&(struct meter){ "package-0", METER_PACKAGE }, 1);
+		cr_expect_eq(has_note(machine_view("summary", NULL), "sent IPIs, at most 4"),
+			     !is_traced);
+	}
+}

@@ -111,6 +111,21 @@ Test(work, work_that_no_chain_explains_is_the_culprit_of_what_it_wakes)
 		     1);
 }
 
+Test(work, the_ipi_of_a_meters_reading_is_the_readers_own)
+{
+	at(0, MS);
+	emit(EV_IDLE_EXIT);
+	switch_to(READER_PID, "pwrread");
+	emit(EV_IPI_SEND, .id = 1, .flags = PWR_VECTOR_CALL_FUNCTION,
+	     .value = (s64)kernel_address("__rdmsr_safe_on_cpu"));
+	at(1, MS + US);
+	emit(EV_IDLE_EXIT);
+	vector_irq(PWR_VECTOR_CALL_FUNCTION_SINGLE);
+	go_idle(C6);
+	machine_end(SEC);
+	cr_expect_eq(number_at(machine_view("wakeups", "--cpu 1"), "reason=self", "count"), 1);
+}
+
 Test(work, an_ipi_that_has_arrived_explains_no_later_one)
 {
 	const struct table *table;

@@ -9,11 +9,26 @@
 
 #include "base/sysfs.h"
 #include "capture/collector.h"
+#include "capture/sideband/sideband.h"
 #include "symbols/elf/identity.h"
 #include "tests/unit/symbols/scene.h"
 
+#define RING_BYTES (256U << 10)
+
+/* A CPU that this machine lacks gets a descriptor, and a ring that stays empty. */
+static bool open_any_ring(struct sideband_ring *ring, u32 cpu)
+{
+	if (cpu < sysconf(_SC_NPROCESSORS_CONF))
+		return sideband_ring_open(ring, cpu);
+	ring->fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	ring->mapping = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	return ring->fd >= 0;
+}
+
 /* A private copy of the collector, whose capture is this file and needs no module. */
 #define capture_now fake_now
+#define sideband_ring_open open_any_ring
 #define capture_watch(context, fd) (nr_watched++)
 #define capture_unwatch(context, fd) (nr_watched--)
 #define sideband_collector collector
@@ -42,6 +57,7 @@ static void stop(void)
 	if (state)
 		collector.release(state);
 	scene_fini();
+	trace_header_clear(&context.header);
 	cr_expect_eq(nr_watched, 0);
 }
 
@@ -56,7 +72,7 @@ TestSuite(symbols_sideband, .init = take_turn, .fini = stop);
 
 static void start(void)
 {
-	context.info.nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	context.info.nr_cpus = context.header.nr_cpus ?: (u32)sysconf(_SC_NPROCESSORS_CONF);
 	cr_assert(collector.prepare(&context, &state, NULL));
 	for (u32 cpu = 0; cpu < context.info.nr_cpus; cpu++)
 		cpu_statuses[cpu].onlines = ((struct sideband *)state)->onlines[cpu];
@@ -224,6 +240,51 @@ Test(symbols_sideband, the_last_of_many_binaries_is_held_too)
 	fd_restore_limit();
 	getrlimit(RLIMIT_NOFILE, &after);
 	cr_expect_eq(after.rlim_cur, limit.rlim_cur, "a command would inherit another limit");
+}
+
+#define MANY_CPUS 576
+
+static void have_many_cpus(rlim_t hard_limit)
+{
+	if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MIN(1024, hard_limit), hard_limit }) != 0)
+		cr_skip_test("the hard limit on open files is low");
+	fd_raise_limit();
+	trace_header_init(&context.header, MANY_CPUS);
+	for (u32 cpu = 0; cpu < MANY_CPUS; cpu++)
+		context.header.cpus[cpu].present = true;
+}
+
+static void expect_names_on_many_cpus(void)
+{
+	struct site *site;
+
+	start();
+	site = run(FIXTURE("pie"), "app");
+	finish();
+	cr_expect_str_eq(armed_by(site), "nap");
+}
+
+Test(symbols_sideband, many_cpus_have_names_beside_their_counters_under_the_usual_soft_limit)
+{
+	have_many_cpus(4096);
+	cr_assert(fd_set_aside(3ULL * MANY_CPUS, 0));
+	for (u32 i = 0; i < 3 * MANY_CPUS; i++)
+		cr_assert_geq(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), 0);
+	expect_names_on_many_cpus();
+}
+
+Test(symbols_sideband, many_cpus_have_names_under_a_hard_limit_of_1024)
+{
+	have_many_cpus(1024);
+	expect_names_on_many_cpus();
+}
+
+Test(symbols_sideband, too_few_descriptors_for_the_cpus_are_named_as_the_cause)
+{
+	have_many_cpus(600);
+	context.info.nr_cpus = MANY_CPUS;
+	cr_assert(collector.prepare(&context, &state, NULL));
+	cr_expect(strstr(((struct sideband *)state)->why_off, "576 CPUs need more open files"));
 }
 
 static void bring_cpu_online(void)

@@ -7,6 +7,7 @@
 
 #include "base/sysfs.h"
 #include "capture/blockers/wakeup_sources.h"
+#include "capture/machine/cpus.h"
 
 #define CPUS "%s/sys/devices/system/cpu"
 #define STATE CPUS "/cpu%u/cpuidle/state%u/"
@@ -20,7 +21,7 @@ void find_disabled_states(const char *root, const struct trace_header *header, G
 			g_autofree char *by_default = NULL;
 			struct blocker blocker;
 
-			if (state->polling || !sysfs_number(0, STATE "disable", root, cpu, i))
+			if (state->polling || sysfs_number(0, STATE "disable", root, cpu, i) != 1)
 				continue;
 			by_default = sysfs_text(STATE "default_status", root, cpu, i);
 			blocker = blocker_of(BLOCKER_DISABLED_STATE,
@@ -160,14 +161,11 @@ bool find_visible_limits(const char *root, const struct trace_header *header, GA
 	if (is_read && for_all.limit_us < NO_LIMIT_US)
 		g_array_append_val(blockers, for_all);
 	for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
-		/* In this file 0 means no limit, and n/a a limit of 0. */
-		g_autofree char *text = sysfs_text(CPUS "/cpu%u/power/" CPU_LIMIT_FILE, root, cpu);
 		struct blocker own = blocker_of(BLOCKER_RESUME_LATENCY, ORIGIN_SETTING,
 						CPU_LIMIT_FILE);
 
 		own.cpu = (s32)cpu;
-		own.limit_us = text ? (s32)g_ascii_strtoll(text, NULL, 10) : 0;
-		if (own.limit_us > 0 || !g_strcmp0(text, "n/a"))
+		if (cpus_resume_limit(root, cpu, &own.limit_us) == RESUME_LIMITED)
 			g_array_append_val(blockers, own);
 	}
 	return is_read;

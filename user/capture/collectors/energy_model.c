@@ -21,10 +21,16 @@ static void write_domain(struct writer *writer, const char *directory)
 	g_autofree char *flags = sysfs_text("%s/flags", directory);
 	g_autofree char *cpus = sysfs_text("%s/cpus", directory);
 	g_auto(GStrv) names = NULL;
+	struct cpu_mask mask = { 0 };
 
 	/* Other devices than CPUs have models too. */
 	if (!cpus || !*cpus || !flags)
 		return;
+	if (!cpu_mask_parse(&mask, cpus)) {
+		writer_note(writer, "%s/cpus makes no sense, so that Energy Model is left out.",
+			    directory);
+		return;
+	}
 	if (!(g_ascii_strtoull(flags, NULL, 0) & EM_PERF_DOMAIN_MICROWATTS)) {
 		writer_property(writer, "energy_model", "on an abstract scale, not in watts");
 		return;
@@ -37,7 +43,12 @@ static void write_domain(struct writer *writer, const char *directory)
 			continue;
 		khz = sysfs_number(0, "%s/%s/frequency", directory, *name);
 		microwatts = sysfs_number(-1, "%s/%s/power", directory, *name);
-		if (khz > 0 && microwatts >= 0)
+		if (khz <= 0 || khz > G_MAXUINT32 || microwatts < 0)
+			writer_note(
+				writer,
+				"%s/%s cannot be read or makes no sense, so the Energy Model lacks that frequency.",
+				directory, *name);
+		else
 			g_array_append_vals(
 				points, &(struct model_point){ (u32)khz, (double)microwatts / 1e6 },
 				1);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <math.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #define MAX_CHANNELS 64
 #define SECONDS_PER_HOUR 3600
 #define MAX_TEXT 64
+#define MAX_ZONE_WATTS 50000
 
 struct search {
 	const char *root;
@@ -22,16 +24,15 @@ struct search {
 
 static struct meter_file file_in(const char *directory, const char *name)
 {
-	struct meter_file file = { name ? g_build_filename(directory, name, NULL) : NULL, -1 };
+	struct meter_file file = { g_build_filename(directory, name, NULL) };
 
-	if (file.path)
-		file.fd = open(file.path, O_RDONLY | O_CLOEXEC);
+	file.fd = open(file.path, O_RDONLY | O_CLOEXEC);
 	return file;
 }
 
 static void file_close(struct meter_file *file)
 {
-	if (file->fd >= 0)
+	if (file->path && file->fd >= 0)
 		close(file->fd);
 	file->fd = -1;
 }
@@ -39,7 +40,8 @@ static void file_close(struct meter_file *file)
 static void clear_source(void *data)
 {
 	struct meter_source *source = data;
-	struct meter_file *files[] = { &source->value, &source->microvolts, &source->status };
+	struct meter_file *files[] = { &source->value, &source->microvolts, &source->status,
+				       &source->control };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
 		file_close(files[i]);
@@ -52,7 +54,7 @@ static bool read_text(const struct meter_source *source, struct meter_file *file
 {
 	ssize_t size;
 
-	if (file->fd < 0 && source->meter.kind != METER_HWMON)
+	if (file->fd < 0 && !source->is_hwmon)
 		file->fd = open(file->path, O_RDONLY | O_CLOEXEC);
 	size = pread(file->fd, text, MAX_TEXT - 1, 0);
 	if (size < 0 && errno == ENODEV)
@@ -71,6 +73,14 @@ static bool read_number(const struct meter_source *source, struct meter_file *fi
 	return !*end && isfinite(*number);
 }
 
+static bool would_keep_awake(struct meter_source *source)
+{
+	char control[MAX_TEXT];
+
+	return source->control.path && read_text(source, &source->control, control) &&
+	       !strcmp(control, "auto");
+}
+
 enum reading_status meter_source_read(struct meter_source *source, u64 *value)
 {
 	const bool is_battery = source->meter.kind == METER_BATTERY;
@@ -83,7 +93,8 @@ enum reading_status meter_source_read(struct meter_source *source, u64 *value)
 	if (is_battery && strcmp(status, "Discharging") != 0)
 		return READING_CHARGING;
 	/* Asking a sleeping device could wake it. */
-	if (!strcmp(status, "suspended") || !read_number(source, &source->value, &number) ||
+	if (g_str_has_prefix(status, "suspend") || would_keep_awake(source) ||
+	    !read_number(source, &source->value, &number) ||
 	    (source->microvolts.path && !read_number(source, &source->microvolts, &microvolts)))
 		return READING_FAILED;
 	/* Drivers differ on the sign of a discharging current. */
@@ -158,6 +169,19 @@ static char *zone_name(const char *directory)
 	return g_string_free(name, FALSE);
 }
 
+/* A range that the counter has passed is wrong, and would also make the reader race to see wraps. */
+static u64 read_range(struct search *search, const char *directory, const char *name)
+{
+	const s64 range = sysfs_number(0, "%s/max_energy_range_uj", directory);
+
+	if (range > 0 && range >= sysfs_number(0, "%s/energy_uj", directory))
+		return range;
+	note(search->notes,
+	     "%s/max_energy_range_uj cannot be read or makes no sense, so a wrap of %s counts as a reset.",
+	     directory, name);
+	return 0;
+}
+
 static void add_zone(struct search *search, const char *directory)
 {
 	const bool counts = has_file(directory, "energy_uj");
@@ -184,58 +208,77 @@ static void add_zone(struct search *search, const char *directory)
 		return;
 	meter->form = counts ? METER_COUNTS_UP : METER_GIVES_POWER;
 	if (counts)
-		meter->range_uj = MAX(sysfs_number(0, "%s/max_energy_range_uj", directory), 0);
+		meter->range_uj = read_range(search, directory, name);
 	source.max_watts = (double)sysfs_number(0, "%s/constraint_0_max_power_uw", directory) / 1e6;
+	if (source.max_watts > MAX_ZONE_WATTS)
+		source.max_watts = 0;
 	source.value = file_in(directory, counts ? "energy_uj" : "power_uw");
-	source.microvolts = file_in(directory, NULL);
-	source.status = file_in(directory, NULL);
+	source.sends_ipi = strstr(directory, "/intel-rapl:");
 	add_source(search, &source, name, directory);
 }
 
+/*
+ * A driver such as amdgpu restarts its device's autosuspend delay at each reading. The file of the
+ * delay can be read only if the driver uses one.
+ */
+static void watch_device(struct meter_source *source, const char *hwmon)
+{
+	g_autofree char *power = g_build_filename(hwmon, "device", "power", NULL);
+	g_autofree char *status = sysfs_text("%s/runtime_status", power);
+
+	if (!status)
+		return;
+	source->status = file_in(power, "runtime_status");
+	if (strcmp(status, "unsupported") != 0 &&
+	    sysfs_number(0, "%s/autosuspend_delay_ms", power) > 0)
+		source->control = file_in(power, "control");
+}
+
 /* A channel's counter is better than its mean power, and that than its power of the moment. */
-static void add_channel(struct search *search, const char *directory, const char *chip, u32 channel)
+static void add_channel(struct search *search, const char *hwmon, const char *directory,
+			const char *chip, u32 channel)
 {
 	static const char *const files[][2] = {
 		{ "energy", "input" },
 		{ "power", "average" },
 		{ "power", "input" },
 	};
-	static const char runtime_status[] = "device/power/runtime_status";
+	const bool is_acpi = !strcmp(chip, "power_meter");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
 		g_autofree char *stem = g_strdup_printf("%s%u", files[i][0], channel);
 		g_autofree char *file = g_strdup_printf("%s_%s", stem, files[i][1]);
 		g_autofree char *label = NULL, *name = NULL;
-		struct meter_source source = { .scale = 1 };
+		struct meter_source source = { .scale = 1, .is_hwmon = true, .is_slow = is_acpi };
 
 		if (!has_file(directory, file))
 			continue;
 		label = sysfs_text("%s/%s_label", directory, stem);
 		name = g_strdup_printf("%s/%s", chip, label && *label ? label : stem);
-		source.meter = (struct meter){ .kind = METER_HWMON,
+		source.meter = (struct meter){ .kind = is_acpi ? METER_PLATFORM : METER_HWMON,
 					       .form = i ? METER_GIVES_POWER : METER_COUNTS_UP,
 					       .package = -1 };
 		source.value = file_in(directory, file);
-		source.microvolts = file_in(directory, NULL);
-		source.status = file_in(directory, has_file(directory, runtime_status) ?
-							   runtime_status :
-							   NULL);
-		add_source(search, &source, name, directory);
+		watch_device(&source, hwmon);
+		add_source(search, &source, name, hwmon);
 		return;
 	}
 }
 
-static void add_chip(struct search *search, const char *directory)
+/* Older drivers, such as that of the ACPI power meter, keep their files with the device. */
+static void add_chip(struct search *search, const char *hwmon)
 {
+	const bool is_with_device = !has_file(hwmon, "name") && has_file(hwmon, "device/name");
+	g_autofree char *directory = g_strconcat(hwmon, is_with_device ? "/device" : "", NULL);
 	g_autofree char *chip = sysfs_text("%s/name", directory);
-	g_autofree char *link = g_build_filename(directory, "device", "subsystem", NULL);
+	g_autofree char *link = g_build_filename(hwmon, "device", "subsystem", NULL);
 	g_autofree char *subsystem = realpath(link, NULL);
 
 	/* Every power supply has a twin here, which does not say whether it is charging. */
 	if (subsystem && g_str_has_suffix(subsystem, "/power_supply"))
 		return;
 	for (u32 channel = 1; channel <= MAX_CHANNELS; channel++)
-		add_channel(search, directory, chip ? chip : "hwmon", channel);
+		add_channel(search, hwmon, directory, chip ? chip : "hwmon", channel);
 }
 
 static void add_supply(struct search *search, const char *directory)
@@ -264,13 +307,15 @@ static void add_supply(struct search *search, const char *directory)
 		struct meter_source source = {
 			.meter = { .kind = METER_BATTERY, .form = ways[i].form, .package = -1 },
 			.scale = ways[i].scale,
+			.is_slow = true,
 		};
 
 		if (!has_file(directory, ways[i].file) ||
 		    (ways[i].voltage && !has_file(directory, ways[i].voltage)))
 			continue;
 		source.value = file_in(directory, ways[i].file);
-		source.microvolts = file_in(directory, ways[i].voltage);
+		if (ways[i].voltage)
+			source.microvolts = file_in(directory, ways[i].voltage);
 		source.status = file_in(directory, "status");
 		add_source(search, &source, strrchr(directory, '/') + 1, directory);
 		return;
@@ -311,4 +356,51 @@ GArray *meter_sources_find(const char *root, GPtrArray *notes)
 	add_each(&search, "hwmon/hwmon*", add_chip);
 	add_each(&search, "power_supply/*", add_supply);
 	return search.sources;
+}
+
+void meter_sources_spare_sleepers(GArray *sources, GPtrArray *notes)
+{
+	for (guint i = sources->len; i-- > 0;) {
+		struct meter_source *source = &g_array_index(sources, struct meter_source, i);
+
+		if (!would_keep_awake(source))
+			continue;
+		note(notes,
+		     "The meter %s is not read, since that would keep its device from suspending (%s is auto).",
+		     source->meter.name, source->control.path);
+		g_array_remove_index(sources, i);
+	}
+}
+
+static bool is_named(const GArray *sources, guint index, const char *pattern)
+{
+	return fnmatch(pattern, g_array_index(sources, struct meter_source, index).meter.name,
+		       FNM_CASEFOLD | FNM_LEADING_DIR) == 0;
+}
+
+static bool check_pattern(const GArray *sources, const char *pattern, GError **error)
+{
+	g_autoptr(GString) known = g_string_new(NULL);
+
+	for (guint i = 0; i < sources->len; i++) {
+		if (is_named(sources, i, pattern))
+			return true;
+		g_string_append_printf(known, "%s%s", i ? ", " : "",
+				       g_array_index(sources, struct meter_source, i).meter.name);
+	}
+	return !strcmp(pattern, "*") ||
+	       fail(error, "--no-meter '%s' names no meter; this machine has %s", pattern,
+		    known->len ? known->str : "none");
+}
+
+bool meter_sources_leave_out(GArray *sources, const char *const *patterns, GError **error)
+{
+	for (const char *const *pattern = patterns; *pattern; pattern++)
+		if (!check_pattern(sources, *pattern, error))
+			return false;
+	for (const char *const *pattern = patterns; *pattern; pattern++)
+		for (guint i = sources->len; i-- > 0;)
+			if (is_named(sources, i, *pattern))
+				g_array_remove_index(sources, i);
+	return true;
 }

@@ -14,8 +14,7 @@
 #define BUSY_PERIOD_NS (250 * NSEC_PER_MSEC)
 #define QUIET_PERIOD_NS (2 * NSEC_PER_SEC)
 #define RECORDER_PERIOD_NS (60 * NSEC_PER_SEC)
-/* A battery is often behind a slow bus, whose traffic wakes the machine. */
-#define BATTERY_SPACING_NS (900 * NSEC_PER_MSEC)
+#define SLOW_METER_SPACING_NS (900 * NSEC_PER_MSEC)
 #define INTERRUPTS_PER_READING 100
 #define READINGS_PER_WRAP 3
 /* The power assumed for a counter that has not yet moved, unless its driver gives a maximum. */
@@ -24,6 +23,8 @@
 static const struct option_spec meter_options[] = {
 	{ "capture", "meter-period", 0, "SECONDS",
 	  "between readings of the energy meters (0.25 to 2, by the machine's activity)" },
+	{ "capture", "no-meter", 0, "NAME",
+	  "do not read this energy meter, or '*' for any; may be repeated" },
 };
 DEFINE_OPTIONS(meter_options);
 
@@ -34,6 +35,7 @@ struct pace {
 
 struct meters {
 	GArray *sources;
+	guint nr_found; /* with those that are left out */
 	struct pace *paces;
 	GPtrArray *notes;
 	GArray *readings; /* that a result may still need, in order of time */
@@ -41,6 +43,7 @@ struct meters {
 	u64 read_ns;
 	u64 chosen_period_ns; /* or 0 */
 	u64 interrupts;
+	u32 nr_ipis; /* that a reading of all can send */
 	FILE *statistics;
 	int timer_fd;
 	bool is_recorder; /* the flight recorder, whose results reach back in time */
@@ -96,9 +99,8 @@ static void read_all(struct meters *meters, const struct capture_context *contex
 		struct meter_source *source = source_at(meters, reading.meter);
 		struct pace *pace = &meters->paces[reading.meter];
 
-		if (source->meter.kind == METER_BATTERY && reading.meter && !meters->is_stopped &&
-		    source_at(meters, 0)->meter.kind != METER_BATTERY &&
-		    reading.time_ns - pace->last.time_ns < BATTERY_SPACING_NS)
+		if (source->is_slow && !meters->is_stopped && !source_at(meters, 0)->is_slow &&
+		    reading.time_ns - pace->last.time_ns < SLOW_METER_SPACING_NS)
 			continue;
 		/* Meters share one time stamp, unless one of them was slow to answer. */
 		if (capture_now(context) - reading.time_ns > NSEC_PER_MSEC)
@@ -125,8 +127,8 @@ static u64 count_interrupts(FILE *statistics)
 }
 
 /*
- * More readings split the energy better, but each is a wake-up. So they are kept to a small share
- * of the interrupts that the machine has anyway.
+ * More readings split the energy better, but each is a wake-up, and so is each of its IPIs. So they
+ * are kept to a small share of the interrupts that the machine has anyway.
  */
 static u64 affordable_period(struct meters *meters, u64 elapsed_ns)
 {
@@ -135,7 +137,8 @@ static u64 affordable_period(struct meters *meters, u64 elapsed_ns)
 	if (meters->chosen_period_ns || meters->is_recorder)
 		return meters->chosen_period_ns ?: RECORDER_PERIOD_NS;
 	meters->interrupts = count_interrupts(meters->statistics);
-	return CLAMP(elapsed_ns * INTERRUPTS_PER_READING / MAX(meters->interrupts - before, 1),
+	return CLAMP(elapsed_ns * INTERRUPTS_PER_READING * (1 + meters->nr_ipis) /
+			     MAX(meters->interrupts - before, 1),
 		     BUSY_PERIOD_NS, QUIET_PERIOD_NS);
 }
 
@@ -177,6 +180,7 @@ static bool prepare(struct capture_context *context, void **state, GError **erro
 	meters->notes = notes_new();
 	meters->sources = meter_sources_find("/sys", meters->notes);
 	meters->paces = g_new0(struct pace, meters->sources->len);
+	meters->nr_found = meters->sources->len;
 	meters->readings = g_array_new(FALSE, FALSE, sizeof(struct reading));
 	meters->is_recorder = context->config.flags & PWR_CONFIG_OVERWRITE;
 	meters->timer_fd = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC | TFD_NONBLOCK);
@@ -187,6 +191,12 @@ static bool prepare(struct capture_context *context, void **state, GError **erro
 	if (settings_get(context->settings, "meter-period") &&
 	    meters->chosen_period_ns < MIN_PERIOD_NS)
 		return fail(error, "--meter-period must be at least 0.02 seconds");
+	if (!meter_sources_leave_out(meters->sources, settings_all(context->settings, "no-meter"),
+				     error))
+		return false;
+	meter_sources_spare_sleepers(meters->sources, meters->notes);
+	for (guint i = 0; i < meters->sources->len; i++)
+		meters->nr_ipis += source_at(meters, i)->sends_ipi;
 	if (meters->sources->len) {
 		meters->statistics = fopen("/proc/stat", "re");
 		read_all(meters, context);
@@ -225,6 +235,11 @@ static void describe(void *state, struct capture_context *context, struct writer
 		described[i] = source_at(meters, i)->meter;
 		writer_property(writer, key, "%s", source_at(meters, i)->value.path);
 	}
+	if (meters->nr_found > meters->sources->len)
+		writer_property(writer, PROPERTY_METERS_LEFT_OUT, "%u",
+				meters->nr_found - meters->sources->len);
+	if (meters->nr_ipis)
+		writer_property(writer, PROPERTY_METER_IPIS, "%u", meters->nr_ipis);
 	for (guint i = 0; i < meters->notes->len; i++)
 		writer_note(writer, "%s", (const char *)meters->notes->pdata[i]);
 	meters_write(writer, described, meters->sources->len);

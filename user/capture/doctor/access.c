@@ -16,8 +16,9 @@
 #define INITIAL_USER_NAMESPACE 0xEFFFFFFDU
 #define INITIAL_PID_NAMESPACE 0xEFFFFFFCU
 
-#define SIGN_IT \
-	"sign it, and enrol the key with 'mokutil --import' (DKMS signs with /var/lib/dkms/mok.key)"
+#define DKMS_KEY "/var/lib/dkms/mok.pub"
+#define UBUNTU_DKMS_KEY "/var/lib/shim-signed/mok/MOK.der"
+#define SIGN_IT "sign it, and enrol the key"
 
 enum lockdown {
 	LOCKDOWN_HIDDEN,
@@ -89,6 +90,23 @@ static bool needs_signature(void)
 	return !g_strcmp0(enforced, "Y") || read_lockdown() >= LOCKDOWN_INTEGRITY;
 }
 
+/* DKMS makes its key at its first build, in a place that depends on the distribution. */
+static const char *signing_fix(const char *before, const char *after)
+{
+	const bool has_usual = access(DKMS_KEY, F_OK) == 0;
+	g_autofree char *fix = NULL;
+
+	if (has_usual == (access(UBUNTU_DKMS_KEY, F_OK) == 0))
+		fix = g_strconcat(before,
+				  SIGN_IT " with 'mokutil --import' (DKMS's is " DKMS_KEY
+					  ", or on Ubuntu " UBUNTU_DKMS_KEY ")",
+				  after, NULL);
+	else
+		fix = g_strconcat(before, SIGN_IT ": for DKMS's, 'mokutil --import ",
+				  has_usual ? DKMS_KEY : UBUNTU_DKMS_KEY, "'", after, NULL);
+	return intern(fix);
+}
+
 static struct finding explain_missing_module(void)
 {
 	const s64 disabled = sysfs_number(-1, "/proc/sys/kernel/modules_disabled");
@@ -97,7 +115,7 @@ static struct finding explain_missing_module(void)
 		installed ?
 			"as root, run 'modprobe pwrtrace'" :
 			"install pwrtrace-dkms and this kernel's headers, then run 'modprobe pwrtrace' as root; or in the source, 'make' and 'insmod kmod/pwrtrace.ko'";
-	g_autofree char *signed_load = g_strconcat(load, ". If it is rejected, " SIGN_IT, NULL);
+	g_autofree char *if_rejected = g_strconcat(load, ". If it is rejected, ", NULL);
 
 	if (disabled < 0 && access("/proc/sys/kernel", F_OK) == 0)
 		return finding_of(
@@ -109,7 +127,7 @@ static struct finding explain_missing_module(void)
 			CHECK_BLOCKED,
 			"reboot, and run 'modprobe pwrtrace' before that is set, as /etc/modules-load.d does",
 			"not loaded, and kernel.modules_disabled forbids loading any");
-	return finding_of(CHECK_BLOCKED, needs_signature() ? intern(signed_load) : load,
+	return finding_of(CHECK_BLOCKED, needs_signature() ? signing_fix(if_rejected, "") : load,
 			  "not loaded, %s installed for Linux %s%s",
 			  installed ? "though" : "and not", kernel_release(),
 			  needs_signature() ? "; this kernel takes only signed modules" : "");
@@ -217,10 +235,11 @@ static struct finding check_lockdown(void)
 		if (is_loaded())
 			return finding_of(CHECK_OK, NULL,
 					  "integrity, which lets a loaded module capture");
-		return finding_of(CHECK_LIMITED,
-				  SIGN_IT
-				  "; or turn Secure Boot and lockdown= off; or use --no-module",
-				  "integrity: the module loads only if it is signed");
+		return finding_of(
+			CHECK_LIMITED,
+			signing_fix("",
+				    "; or turn Secure Boot and lockdown= off; or use --no-module"),
+			"integrity: the module loads only if it is signed");
 	case LOCKDOWN_CONFIDENTIALITY:
 		return finding_of(CHECK_BLOCKED,
 				  "reboot with lockdown=integrity, and a signed module",

@@ -1,23 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The check of what keeps this machine from sleeping deeper, as a capture's verdict has it. */
-#include "base/sysfs.h"
 #include "capture/blockers/survey.h"
 #include "capture/doctor/checks.h"
-#include "capture/platform.h"
 #include "model/blockers/obstacles.h"
 
 #define HOW_TO_NAME "load the module, and ask again with sudo outside any container"
-
-static u32 count_cpus(void)
-{
-	g_auto(GStrv) names = sysfs_list("/sys/devices/system/cpu");
-	u64 count = 1;
-
-	for (char **name = names; *name; name++)
-		if (g_str_has_prefix(*name, "cpu") && g_ascii_isdigit((*name)[3]))
-			count = MAX(count, g_ascii_strtoull(*name + 3, NULL, 10) + 1);
-	return MIN(count, MAX_CPUS);
-}
 
 static GArray *survey_machine(const struct trace_header *header, enum limits_seen *seen)
 {
@@ -30,37 +17,31 @@ static GArray *survey_machine(const struct trace_header *header, enum limits_see
 	return blockers;
 }
 
-static void add(GArray *findings, struct finding finding)
-{
-	g_array_append_val(findings, finding);
-}
-
 static void check_blockers(GArray *findings)
 {
 	g_autoptr(GPtrArray) obstacles = NULL;
 	g_autoptr(GArray) blockers = NULL;
-	struct trace_header header = { 0 };
+	const struct trace_header *header = this_machine();
 	enum limits_seen seen;
 
-	trace_header_init(&header, count_cpus());
-	platform_read(&header);
-	blockers = survey_machine(&header, &seen);
-	obstacles = obstacles_find(blockers, &header, 0);
+	blockers = survey_machine(header, &seen);
+	obstacles = obstacles_find(blockers, header, 0);
 	for (guint i = 0; i < obstacles->len; i++) {
 		const struct obstacle *obstacle = obstacles->pdata[i];
 		const bool lacks_module = !obstacle->blocker.holder && seen != LIMITS_WITH_HOLDERS;
 
-		add(findings,
-		    finding_of(CHECK_LIMITED, lacks_module ? HOW_TO_NAME : intern(obstacle->fix),
-			       "%s", obstacle->finding));
+		findings_add(findings,
+			     finding_of(CHECK_LIMITED,
+					lacks_module ? HOW_TO_NAME : intern(obstacle->fix), "%s",
+					obstacle->finding));
 	}
-	if (seen == LIMITS_OF_SYSFS_ONLY && header.cpus[0].nr_states)
-		add(findings,
-		    finding_of(
-			    CHECK_UNKNOWN, "ask again with sudo",
-			    "/dev/cpu_dma_latency cannot be read, so a latency limit may be in force"));
+	if (seen == LIMITS_OF_SYSFS_ONLY && header->cpus[0].nr_states)
+		findings_add(
+			findings,
+			finding_of(
+				CHECK_UNKNOWN, "ask again with sudo",
+				"/dev/cpu_dma_latency cannot be read, so a latency limit may be in force"));
 	if (!findings->len)
-		add(findings, finding_of(CHECK_OK, NULL, "nothing forbids deeper sleep"));
-	trace_header_clear(&header);
+		findings_add(findings, finding_of(CHECK_OK, NULL, "nothing forbids deeper sleep"));
 }
 DEFINE_CHECK_OF_MANY(check_blockers, "blockers", 65);

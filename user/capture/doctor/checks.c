@@ -2,8 +2,11 @@
 #include "capture/doctor/checks.h"
 
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/sysfs.h"
+#include "capture/machine/cpus.h"
+#include "capture/platform.h"
 
 struct finding finding_of(enum check_status status, const char *fix, const char *format, ...)
 {
@@ -16,6 +19,11 @@ struct finding finding_of(enum check_status status, const char *fix, const char 
 	return (struct finding){ status, intern(text), fix };
 }
 
+void findings_add(GArray *findings, struct finding finding)
+{
+	g_array_append_val(findings, finding);
+}
+
 GArray *check_run(const struct check *check)
 {
 	GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
@@ -23,7 +31,7 @@ GArray *check_run(const struct check *check)
 	if (check->run_many)
 		check->run_many(findings);
 	else
-		g_array_append_vals(findings, (struct finding[]){ check->run() }, 1);
+		findings_add(findings, check->run());
 	return findings;
 }
 
@@ -48,6 +56,18 @@ bool booted_with(const char *word)
 	g_auto(GStrv) words = g_strsplit(line ? line : "", " ", -1);
 
 	return g_strv_contains((const char *const *)words, word);
+}
+
+const struct trace_header *this_machine(void)
+{
+	static struct trace_header header;
+
+	if (!header.nr_cpus) {
+		trace_header_init(&header,
+				  cpus_count_folders("") ?: (u32)sysconf(_SC_NPROCESSORS_CONF));
+		platform_read(&header);
+	}
+	return &header;
 }
 
 const char *kernel_release(void)

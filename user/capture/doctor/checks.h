@@ -3,8 +3,8 @@
 #ifndef PWR_CAPTURE_DOCTOR_CHECKS_H
 #define PWR_CAPTURE_DOCTOR_CHECKS_H
 
-#include "base/base.h"
 #include "base/registry.h"
+#include "trace/header.h"
 
 enum check_status {
 	CHECK_OK,
@@ -40,6 +40,7 @@ GArray *check_run(const struct check *check);
 
 struct finding finding_of(enum check_status status, const char *fix, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
+void findings_add(GArray *findings, struct finding finding);
 
 /* The checks in their order, to be freed. */
 GPtrArray *checks_sorted(void);
@@ -48,6 +49,8 @@ GPtrArray *checks_sorted(void);
 bool booted_with(const char *word);
 /* Whether this process has CAP_SYS_ADMIN over the whole machine. */
 bool is_administrator(void);
+/* Its CPUs, as a capture would find them. They are read once. */
+const struct trace_header *this_machine(void);
 /* The running kernel's, interned. */
 const char *kernel_release(void);
 

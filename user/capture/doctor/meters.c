@@ -3,10 +3,8 @@
 #include "capture/doctor/checks.h"
 #include "capture/collectors/meter_sources.h"
 
-static struct finding check_meters(void)
+static struct finding judge_meters(const GArray *sources, const GPtrArray *refusals)
 {
-	g_autoptr(GPtrArray) refusals = notes_new();
-	g_autoptr(GArray) sources = meter_sources_find("/sys", refusals);
 	g_autoptr(GString) names = g_string_new(NULL);
 	bool has_reading = false, is_charging = false;
 
@@ -36,4 +34,22 @@ static struct finding check_meters(void)
 		"on x86, 'modprobe intel_rapl_msr' (AMD too); on a board, load its power monitor's hwmon driver; for a virtual machine, measure on its host",
 		"no powercap zone, hwmon meter or battery: energy is not measured");
 }
-DEFINE_CHECK(check_meters, "meters", 90);
+
+static void check_meters(GArray *findings)
+{
+	g_autoptr(GPtrArray) refusals = notes_new();
+	g_autoptr(GArray) sources = meter_sources_find("/sys", refusals);
+	g_autoptr(GPtrArray) sleepers = notes_new();
+
+	meter_sources_spare_sleepers(sources, sleepers);
+	if (sources->len || refusals->len || !sleepers->len)
+		findings_add(findings, judge_meters(sources, refusals));
+	for (guint i = 0; i < sleepers->len; i++)
+		findings_add(
+			findings,
+			finding_of(
+				CHECK_LIMITED,
+				"to measure it all the same, write 'on' to the device's power/control",
+				"%s", (const char *)sleepers->pdata[i]));
+}
+DEFINE_CHECK_OF_MANY(check_meters, "meters", 90);

@@ -13,7 +13,6 @@
 #include "capture/doctor/checks.h"
 #include "capture/collectors/event_names.h"
 
-#define CPUS "/sys/devices/system/cpu"
 #define TRACEFS "/sys/kernel/tracing"
 
 /* The first path that matches, interned; or NULL. */
@@ -27,55 +26,6 @@ static const char *first_match(const char *pattern)
 	globfree(&found);
 	return path;
 }
-
-static struct finding explain_missing_cpuidle(bool has_framework)
-{
-	static const char *const switches[] = { "cpuidle.off=1", "idle=poll", "idle=halt" };
-	const char *loss = "wake-ups and idle time are measured, but not sleep states";
-
-	for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
-		if (booted_with(switches[i]))
-			return finding_of(CHECK_LIMITED, "take that off the kernel command line",
-					  "no driver, because of %s: %s", switches[i], loss);
-	if (!has_framework)
-		return finding_of(CHECK_LIMITED, "boot a kernel built with CONFIG_CPU_IDLE",
-				  "no driver, and no cpuidle in sysfs: %s", loss);
-	return finding_of(
-		CHECK_LIMITED,
-		"enable C-states in the firmware, and intel_idle, acpi_idle or psci_idle in the kernel; for a virtual machine, measure on its host",
-		"no driver: %s", loss);
-}
-
-static struct finding check_cpuidle(void)
-{
-	g_autofree char *driver = sysfs_text(CPUS "/cpuidle/current_driver");
-	g_autofree char *governor = sysfs_text(CPUS "/cpuidle/current_governor_ro");
-
-	if (!driver || !strcmp(driver, "none"))
-		return explain_missing_cpuidle(driver);
-	return finding_of(CHECK_OK, NULL, "driver %s, governor %s", driver,
-			  governor ? governor : "unknown");
-}
-DEFINE_CHECK(check_cpuidle, "cpuidle", 60);
-
-static struct finding check_cpufreq(void)
-{
-	/* By CPU, since the policy of an offline one cannot be read. */
-	for (u32 cpu = 0; cpu < (u32)sysconf(_SC_NPROCESSORS_CONF); cpu++) {
-		g_autofree char *driver = sysfs_text(CPUS "/cpu%u/cpufreq/scaling_driver", cpu);
-
-		if (driver)
-			return finding_of(CHECK_OK, NULL, "driver %s", driver);
-	}
-	if (booted_with("cpufreq.off=1"))
-		return finding_of(CHECK_LIMITED, "take that off the kernel command line",
-				  "no driver, because of cpufreq.off=1: no frequency changes");
-	return finding_of(
-		CHECK_LIMITED,
-		"enable P-states in the firmware, and intel_pstate, amd-pstate, acpi-cpufreq or cpufreq-dt in the kernel; for a virtual machine, measure on its host",
-		"no driver: frequency changes are not recorded");
-}
-DEFINE_CHECK(check_cpufreq, "cpufreq", 70);
 
 /* The errno of sampling this thread's own cycles, which takes the least privilege; or 0. */
 static int try_cycles(void)

@@ -140,7 +140,7 @@ static u8 place_of(struct trace_header *header, struct core_type type)
 
 static bool awaits_type(const struct cpu_info *cpu)
 {
-	return cpu->present && cpu->online && !cpu->core_type;
+	return (cpu->online || cpu->core >= 0) && !cpu->core_type;
 }
 
 void core_types_find(const char *root, struct trace_header *header)

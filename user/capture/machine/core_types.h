@@ -5,7 +5,7 @@
 
 #include "trace/header.h"
 
-/* Gives a type to each online CPU that has none yet. root is the folder of sys and proc, or "". */
+/* Gives a type to each CPU that has been online. root is the folder of sys and proc, or "". */
 void core_types_find(const char *root, struct trace_header *header);
 
 #endif

@@ -35,11 +35,22 @@ GPtrArray *cpuinfo_read(const char *root)
 	return entries;
 }
 
-const char *cpuinfo_field(const char *name)
+const char *cpuinfo_field(const char *root, const char *name)
 {
+	static const char *root_of_entries;
 	static GPtrArray *entries;
 
-	if (!entries)
-		entries = cpuinfo_read("");
+	if (!entries || root_of_entries != intern(root)) {
+		g_clear_pointer(&entries, g_ptr_array_unref);
+		entries = cpuinfo_read(root);
+		root_of_entries = intern(root);
+	}
 	return entries->len ? g_hash_table_lookup(entries->pdata[0], name) : NULL;
+}
+
+bool cpuinfo_has_flag(const char *root, const char *flag)
+{
+	g_auto(GStrv) flags = g_strsplit(cpuinfo_field(root, "flags") ?: "", " ", -1);
+
+	return g_strv_contains((const char *const *)flags, flag);
 }

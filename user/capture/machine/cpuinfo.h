@@ -10,7 +10,8 @@
  * x86 each entry can cost an IPI, so there only the first is read.
  */
 GPtrArray *cpuinfo_read(const char *root);
-/* A field of this machine's first CPU, or NULL. The file is read once. */
-const char *cpuinfo_field(const char *name);
+/* A field of the first CPU, or NULL. The file is read once for each root. */
+const char *cpuinfo_field(const char *root, const char *name);
+bool cpuinfo_has_flag(const char *root, const char *flag);
 
 #endif

@@ -45,6 +45,10 @@ static bool add_start(struct page *page, struct analysis *analysis, GError **err
 	for (u32 i = 0; i < table->nr_keys; i++) {
 		const struct column *key = &table->columns[table->shown[i]];
 
+		if (table->derived.value)
+			return fail(
+				error,
+				"a page cannot group by 'core_type'; use another --format, or choose a core type with --cpu");
 		if (key->flags & COLUMN_OPTIONAL && identity_is_process_key(key))
 			return fail(
 				error,

@@ -70,7 +70,8 @@ static void add_count(const struct analysis *analysis, struct table *table,
 static void fill(struct analysis *analysis, struct table *table)
 {
 	const struct formulas *formulas = analysis_state(analysis, &formulas_pass);
-	const bool by_cpu = table_shows(table, CPU) && !formulas->unfiltered;
+	const bool by_cpu = (table_shows(table, CPU) || table->derived.value) &&
+			    !formulas->unfiltered;
 	const GArray *counts = by_cpu ? formulas->counts : formulas->totals;
 	g_autoptr(GHashTable) last_copy = g_hash_table_new(NULL, NULL);
 	u32 copies[MAX_COUNTED_EVENTS] = { 0 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "analysis/passes/energy/coverage.h"
 #include "analysis/passes/energy/energy.h"
 #include "base/text.h"
 #include "report/formats/format.h"
@@ -96,10 +97,65 @@ static char *describe_total(const struct analysis *analysis)
 	return g_string_free(g_string_append_c(text, ')'), FALSE);
 }
 
+/* NULL for a model, and if there is no total. */
+static const char *total_coverage(const struct analysis *analysis)
+{
+	for (u32 i = 0; i < nr_domains(analysis); i++)
+		if (domain_at(analysis, i)->is_counted)
+			return meter_coverage(&domain_at(analysis, i)->power.meter);
+	return NULL;
+}
+
+/* The kinds of meter that see more of the machine than its packages. */
+static const struct wider_kind {
+	enum meter_kind kind;
+	const char *metric;
+} wider_kinds[] = {
+	{ METER_PLATFORM, "platform_watts" },
+	{ METER_BATTERY, "battery_watts" },
+};
+
+struct wider_power {
+	const char *names; /* interned; NULL if no meter of the kind has a figure */
+	const struct meter *meter; /* one of them */
+	double watts;
+	bool is_counted;
+};
+
+/* Batteries add up, but may take turns. Two platform meters overlap, so the larger stands. */
+static struct wider_power wider_power(const struct analysis *analysis, enum meter_kind kind)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+	struct wider_power power = { 0 };
+	double joules = 0, seconds = 0;
+
+	for (u32 i = 0; i < nr_domains(analysis); i++) {
+		const struct energy_domain *domain = domain_at(analysis, i);
+
+		if (domain->power.meter.kind != kind || domain->seconds <= 0 ||
+		    (kind != METER_BATTERY && domain->joules / domain->seconds < power.watts))
+			continue;
+		if (kind != METER_BATTERY) {
+			joules = seconds = 0;
+			g_string_truncate(names, 0);
+		}
+		joules += domain->joules;
+		seconds = MIN(seconds + domain->seconds,
+			      (double)analysis->duration_ns / NSEC_PER_SEC);
+		g_string_append_printf(names, "%s%s", names->len ? " + " : "",
+				       domain->power.meter.name);
+		power = (struct wider_power){ intern(names->str), &domain->power.meter,
+					      joules / seconds, domain->is_counted };
+	}
+	return power;
+}
+
 static const char *why_unknown(const struct analysis *analysis)
 {
 	if (nr_domains(analysis))
 		return "no meter or model of the whole has a usable figure for this time";
+	if (result_property(analysis->result, PROPERTY_METERS_LEFT_OUT))
+		return "every meter was left out; --power-model FILE gives an estimate";
 	if (result_property(analysis->result, "energy_model"))
 		return "no meter was found, and the kernel's Energy Model is not in watts; --power-model FILE gives an estimate";
 	return !result_is_import(analysis->result) ?
@@ -195,7 +251,7 @@ static void add_consumers(const struct filling *filling)
 		add_named(filling, "(other)", "other", other);
 		rest -= other;
 	}
-	if (domain->method != SPLIT_NONE)
+	if (domain->method != SPLIT_NONE && domain->method != SPLIT_ONE_CORE)
 		add_named(filling, "(idle floor)", "floor", domain->floor_joules);
 	add_named(filling, "(unattributed)", "unattributed",
 		  rest > domain->joules * FLT_EPSILON ? rest : 0);
@@ -216,10 +272,16 @@ static bool begin_domain(struct filling *filling, u32 index)
 static void note_split(const struct energy_domain *domain, GPtrArray *notes)
 {
 	const char *name = domain->power.meter.name;
-	const double *prices = domain->prices.joules_per;
+	struct usage busy = { .of = { [USE_BUSY] = 1, [USE_CYCLES] = 1, [USE_CUBED] = 1 } };
 
+	for (int type = 0; type < NR_PRICED_TYPES; type++)
+		busy.of[USE_BUSY_ON_TYPE + type] = 1;
 	if (domain->method == SPLIT_NONE)
 		note(notes, "perf stat counts only totals of energy, so they are not split.");
+	else if (domain->method == SPLIT_ONE_CORE)
+		note(notes,
+		     "On AMD, %s counts only the first core of its package, so it is not split.",
+		     name);
 	else if (domain->method == SPLIT_BY_TIME)
 		note(notes,
 		     "The load was too steady or too brief to learn its price, so %s is split by CPU time alone. Capture some idle time too.",
@@ -232,10 +294,37 @@ static void note_split(const struct energy_domain *domain, GPtrArray *notes)
 		     "The split of %s is modelled, by a fit that explains %.0f%% of how its power varied.",
 		     name, 100 * domain->explained);
 	if (domain->method == SPLIT_FITTED && domain->explained > 0 &&
-	    prices[USE_BUSY] + prices[USE_CYCLES] + prices[USE_CUBED] <= 0)
+	    price_of(&domain->prices, &busy) <= 0)
 		note(notes,
 		     "CPU time had no price of its own in %s, so any steady work is part of its floor.",
 		     name);
+}
+
+static void note_coverage(const struct analysis *analysis, const char *basis, GPtrArray *notes)
+{
+	const char *coverage = total_coverage(analysis);
+
+	note(notes, "The joules are %s%s%s.", basis, coverage ? ", and cover " : "",
+	     coverage ?: "");
+	for (size_t i = 0; i < G_N_ELEMENTS(wider_kinds); i++) {
+		const struct wider_power power = wider_power(analysis, wider_kinds[i].kind);
+		g_autofree char *watts = text_real(power.watts);
+
+		if (power.names && !power.is_counted)
+			note(notes, "%s measured %s W, for %s.", power.names, watts,
+			     meter_coverage(power.meter));
+	}
+}
+
+/* Where the kernel traces who sends an IPI, these count as self. */
+static void note_own_ipis(const struct analysis *analysis, GPtrArray *notes)
+{
+	const char *ipis = result_property(analysis->result, PROPERTY_METER_IPIS);
+
+	if (ipis && !analysis_has(analysis, TRACE_HAS_IPI_SEND))
+		note(notes,
+		     "Each reading of RAPL sent IPIs, at most %s, to the packages' first CPUs. Their sender was not traced, so they count as ipi and not as self; --no-meter avoids them.",
+		     ipis);
 }
 
 static void add_notes(struct analysis *analysis, struct table *table)
@@ -244,13 +333,14 @@ static void add_notes(struct analysis *analysis, struct table *table)
 	g_autofree char *basis = is_known ? describe_total(analysis) : NULL;
 
 	if (is_known)
-		note(table->notes, "The machine's joules are %s.", basis);
+		note_coverage(analysis, basis, table->notes);
 	else
 		note(table->notes, "Energy is not known: %s.", why_unknown(analysis));
 	notes_append(table->notes, energy_notes(analysis));
+	note_own_ipis(analysis, table->notes);
 	if (is_known && filters_consumers(&analysis->filter))
 		note(table->notes,
-		     "Totals of energy are the whole machine's; the filter only chooses consumers.");
+		     "Totals of energy are each meter's whole reading; the filter only chooses consumers.");
 }
 
 static void fill(struct analysis *analysis, struct table *table)
@@ -329,6 +419,11 @@ static const char *why_split_unsure(const struct analysis *analysis)
 	return metric_unsure_after_loss(analysis) ?: why_part_unsure(analysis);
 }
 
+static char *describe_platform(const struct analysis *analysis)
+{
+	return g_strdup_printf("measured (%s)", wider_power(analysis, METER_PLATFORM).names ?: "");
+}
+
 static const struct metric energy_metrics[] = {
 	{ "joules", NATURE_AMOUNT, "Energy used; overlapping domains are never added", "energy",
 	  "joules", .why_unsure = why_model_unsure, .origin = describe_total },
@@ -336,6 +431,10 @@ static const struct metric energy_metrics[] = {
 	  .origin = describe_total },
 	{ "command_joules", NATURE_AMOUNT, "The energy that the model charges to the command",
 	  "energy", "joules", .why_unsure = why_split_unsure, .origin = describe_total },
+	{ "platform_watts", NATURE_RATE, "The mean power by psys or the ACPI power meter", "energy",
+	  "watts", .origin = describe_platform },
+	{ "battery_watts", NATURE_RATE, "The mean power drawn from the batteries", "energy",
+	  "watts" },
 };
 DEFINE_METRICS(energy_metrics);
 
@@ -357,6 +456,13 @@ static void add_metrics(struct analysis *analysis, const struct table *own, stru
 		summary_add(summary, "watts", cell_real(total.watts), basis);
 	else
 		summary_add(summary, "watts", (struct cell){ 0 }, "the duration is not known");
+	for (size_t i = 0; i < G_N_ELEMENTS(wider_kinds); i++) {
+		const struct wider_power power = wider_power(analysis, wider_kinds[i].kind);
+		g_autofree char *origin = g_strdup_printf("measured (%s)", power.names ?: "");
+
+		if (power.names)
+			summary_add(summary, wider_kinds[i].metric, cell_real(power.watts), origin);
+	}
 	if (result_property(analysis->result, "command"))
 		summary_add(summary, "command_joules", cell_real(command_joules(analysis)),
 			    "modelled: the command and its descendants, without the idle floor");
@@ -374,6 +480,13 @@ static void add_headline(struct analysis *analysis, const struct table *summary,
 	if (analysis->duration_ns)
 		g_string_append_printf(line, " at %s W", watts);
 	g_string_append_printf(line, " %s", basis);
+	for (size_t i = 0; i < G_N_ELEMENTS(wider_kinds); i++) {
+		const struct wider_power power = wider_power(analysis, wider_kinds[i].kind);
+		g_autofree char *wider_watts = text_real(power.watts);
+
+		if (power.names && !power.is_counted)
+			g_string_append_printf(line, ", %s W at %s", wider_watts, power.names);
+	}
 }
 
 static void print(struct analysis *analysis, const struct table *own, FILE *out)

@@ -282,6 +282,34 @@ static void print_least_asleep(struct analysis *analysis, FILE *out)
 		fprintf(out, "Least time in the deepest state: %s\n", line->str);
 }
 
+static void print_core_types(struct analysis *analysis, FILE *out)
+{
+	const struct residency *residency = analysis_state(analysis, &residency_pass);
+	const struct trace_header *header = &analysis->result->header;
+	const struct filter *filter = &analysis->filter;
+
+	if (!trace_is_hybrid(header) || filter->by_cause || filter->by_thread)
+		return;
+	for (u32 i = 0; i < header->nr_core_types; i++) {
+		g_autofree char *name = text_name(header->core_types[i].name);
+		g_autofree char *cpus = trace_cpus_of_type(header, &header->core_types[i]);
+		u64 known = 0, active = 0, deepest = 0;
+
+		for (u32 cpu = 0; cpu < header->nr_cpus; cpu++) {
+			if (trace_core_type(header, cpu) != &header->core_types[i])
+				continue;
+			for (u32 state = 0; state <= STATE_ACTIVE; state++)
+				known += residency->cpus[cpu].time_ns[state];
+			active += residency->cpus[cpu].time_ns[STATE_ACTIVE];
+			deepest += deepest_ns(analysis, cpu);
+		}
+		if (known)
+			fprintf(out, "%s (%s): %.1f%% active, %.0f%% in the deepest state\n", name,
+				cpus, 100.0 * (double)active / (double)known,
+				100.0 * (double)deepest / (double)known);
+	}
+}
+
 static void print(struct analysis *analysis, const struct table *own, FILE *out)
 {
 	if (!own->rows->len)
@@ -297,6 +325,7 @@ static void print(struct analysis *analysis, const struct table *own, FILE *out)
 		format_bar(out, percent, 50);
 		fputc('\n', out);
 	}
+	print_core_types(analysis, out);
 	print_least_asleep(analysis, out);
 }
 

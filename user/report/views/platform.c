@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/formula_file.h"
 #include "report/view.h"
 
 enum {
@@ -18,6 +19,21 @@ static void add(struct table *table, const char *key, const char *value)
 		table_add(table, (struct cell[]){ cell_text(key), cell_text(value) });
 }
 
+/* Those that --topdown would use. They are looked up now, so that a capture need not load them. */
+static void add_models(struct table *table, const struct trace_header *header)
+{
+	for (u32 i = 0; i < header->nr_core_types; i++) {
+		const struct core_type *type = &header->core_types[i];
+		g_autoptr(GError) why = NULL;
+		g_autoptr(cpu_model_t) model = cpu_model_for_core(type, &why);
+		g_autofree char *key = g_strconcat("cpu_topdown",
+						   trace_is_hybrid(header) ? " " : NULL, type->name,
+						   NULL);
+
+		add(table, key, model ? model->name : "none");
+	}
+}
+
 static void fill(struct analysis *analysis, struct table *table)
 {
 	const struct result *result = analysis->result;
@@ -31,6 +47,7 @@ static void fill(struct analysis *analysis, struct table *table)
 
 		add(table, property->key, property->value);
 	}
+	add_models(table, &result->header);
 	add(table, "result_bytes", bytes);
 }
 

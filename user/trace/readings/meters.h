@@ -8,6 +8,9 @@
 
 #define MAX_METERS 256
 
+#define PROPERTY_METERS_LEFT_OUT "meters_left_out"
+#define PROPERTY_METER_IPIS "ipis_per_meter_reading"
+
 /* Up to METER_MODEL, in the order in which they are chosen to stand for the whole machine. */
 enum meter_kind {
 	METER_PACKAGE,

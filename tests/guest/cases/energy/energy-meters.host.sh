@@ -27,3 +27,6 @@ noted 'is left out: the meter had disappeared'
 equal "joules while charging" "$(metric charging.pwr joules)" null
 open_view charging energy
 noted 'charging or full is no meter'
+
+open_view unmetered energy
+noted 'every meter was left out'

@@ -30,3 +30,4 @@ load testmeter meter=battery floor_mw=9000
 capture battery 'sleep 3'
 echo 1 >/sys/module/testmeter/parameters/charging
 capture charging 'sleep 1'
+capture unmetered true --no-meter '*'

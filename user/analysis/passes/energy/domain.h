@@ -11,6 +11,7 @@ enum split_method {
 	SPLIT_BY_TIME, /* by CPU time: the load was too steady or too brief for a fit */
 	SPLIT_BY_MODEL,
 	SPLIT_NONE, /* perf stat counted only a total */
+	SPLIT_ONE_CORE, /* not at all: what the other cores do says nothing of it */
 };
 
 struct energy_domain {

@@ -2,6 +2,7 @@
 #include "analysis/passes/energy/energy.h"
 
 #include "analysis/passes/energy/counted.h"
+#include "analysis/passes/energy/coverage.h"
 
 #include "analysis/names.h"
 #include "analysis/passes/residency.h"
@@ -370,6 +371,10 @@ static void split_meter(struct energy *energy, u32 index)
 		domain->method = SPLIT_BY_TIME;
 		*prices = (struct prices){ 0 };
 	}
+	if (meter_is_of_one_core(energy->analysis->result, &domain->power.meter)) {
+		domain->method = SPLIT_ONE_CORE;
+		*prices = (struct prices){ 0 };
+	}
 	for (guint i = 0; i < domain->power.spans->len; i++)
 		add_kept_part(energy, index,
 			      &g_array_index(domain->power.spans, struct power_span, i), &sum);
@@ -465,11 +470,11 @@ static void choose_counted(struct energy *energy)
 
 	for (u32 i = 0; i < energy->domains->len; i++) {
 		struct energy_domain *domain = domain_at(energy, i);
-		const enum meter_kind kind = domain->power.meter.kind;
+		const struct meter *meter = &domain->power.meter;
+		const int lead = best ? meter_rank(&best->power.meter) - meter_rank(meter) : 1;
 
-		if (energy_is_known(domain) && kind != METER_PART &&
-		    (!best || kind < best->power.meter.kind ||
-		     (kind == best->power.meter.kind && domain->joules > best->joules)))
+		if (energy_is_known(domain) && meter->kind != METER_PART &&
+		    (lead > 0 || (lead == 0 && domain->joules > best->joules)))
 			best = domain;
 	}
 	for (u32 i = 0; best && i < energy->domains->len; i++) {

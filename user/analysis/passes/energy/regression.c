@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * There are only five kinds of usage, so every subset of them is fitted by ordinary least squares.
+ * There are only a few kinds of usage, so every subset of them is fitted by ordinary least squares.
  * Discarding fits with a negative price solves the non-negative problem exactly, and comparing the
  * rest decides which kinds are worth a price.
  */
@@ -29,7 +29,8 @@
  * terms often rise and fall together, so the penalties differ: the simplest explanation wins.
  */
 static const double penalties[NR_FITTED_USES] = {
-	[USE_BUSY] = 2, [USE_WAKEUPS] = 3, [USE_CYCLES] = 5, [USE_CUBED] = 6, [USE_SHALLOW] = 7,
+	[USE_BUSY] = 2,	 [USE_WAKEUPS] = 3, [USE_CYCLES] = 5,
+	[USE_CUBED] = 6, [USE_SHALLOW] = 7, [USE_BUSY_ON_TYPE... NR_FITTED_USES - 1] = 4,
 };
 
 /* The normal equations; the last column is the energy. */

@@ -20,6 +20,7 @@ struct cpu_accounting {
 	double state_watts[MAX_IDLE_STATES]; /* negative where the model does not say */
 	double floor_watts; /* the lowest of those that it gives */
 	int deepest; /* its deepest idle state, or -1 */
+	enum use busy_use; /* that of its core type, or USE_BUSY */
 
 	/*
 	 * A sleep is charged to whatever ended it. That wake-up arrives only when the CPU next goes
@@ -111,6 +112,10 @@ const struct usage_totals *usage_begin(struct analysis *analysis, const struct u
 							power_model_cluster(plan->model, cpu) :
 							NULL;
 		prepare_cpu(&accounting->cpus[cpu], &header->cpus[cpu]);
+		if (trace_is_hybrid(header) && header->cpus[cpu].core_type)
+			accounting->cpus[cpu].busy_use =
+				USE_BUSY_ON_TYPE +
+				MIN(header->cpus[cpu].core_type, NR_PRICED_TYPES) - 1;
 	}
 	return &accounting->totals;
 }
@@ -224,6 +229,7 @@ static void charge_work(struct accounting *accounting, struct account *account, 
 		to = next_part(accounting, cpu, from, MIN(end_ns, frequency->end_ns), &slot);
 		seconds = (double)(to - from) / NSEC_PER_SEC;
 		usage.of[USE_BUSY] = seconds;
+		usage.of[accounting->cpus[cpu].busy_use] = seconds;
 		usage.of[USE_CYCLES] = seconds * ghz;
 		usage.of[USE_CUBED] = seconds * ghz * ghz * ghz;
 		if (count_modelled(accounting, watts, STATE_ACTIVE, from, to))

@@ -11,13 +11,17 @@
 #include "analysis/analysis.h"
 #include "model/power_model.h"
 
+/* Beyond these, core types share a price. */
+#define NR_PRICED_TYPES 4
+
 enum use {
 	USE_BUSY, /* seconds of one CPU */
 	USE_WAKEUPS,
 	USE_CYCLES, /* busy seconds times GHz */
 	USE_CUBED, /* busy seconds times GHz cubed, since voltage rises with frequency */
 	USE_SHALLOW, /* seconds in a sleep state shallower than the deepest */
-	NR_FITTED_USES,
+	USE_BUSY_ON_TYPE, /* the first of NR_PRICED_TYPES: busy seconds on a hybrid machine */
+	NR_FITTED_USES = USE_BUSY_ON_TYPE + NR_PRICED_TYPES,
 	USE_MODEL = NR_FITTED_USES, /* joules by the plan's model */
 	NR_USES,
 };
