@@ -62,8 +62,8 @@ test_each_machine_is_known() {
 		if [ "$name" = meteorlake ]; then
 			expect_match facts '^core_type cpu_core\|0-3$'
 			expect_match facts '^core_type cpu_atom\|4-13$'
-			view machine.pwr idle >idle
-			expect_json idle '[.rows[] | select(.core_type == "cpu_core").cpu] | unique == [0, 1, 2, 3]'
+			view machine.pwr idle >states.json
+			expect_json states.json '[.rows[] | select(.core_type == "cpu_core").cpu] | unique == [0, 1, 2, 3]'
 			expect_match findings '12 cores.*164U; cpu_core 0-3; cpu_atom 4-13\|'
 		fi
 	done <<<"$MACHINES"
