@@ -73,7 +73,8 @@ cp /out/kernel-counts /out/changes-counts
 
 start_in old.service culprit timerfd 1700 1000000 poller
 echo $! >/out/poller.pid
-start_timers 2900 periodic
+# On the other CPU. Tracefs keeps a CPU awake for longer, and a timer that is due then wakes nothing.
+echo 'periodic 2900 0' >/proc/culprit
 load pwrtrace
 pwrread record -d 3 -o /out/module.pwr
 unload pwrtrace
