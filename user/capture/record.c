@@ -299,16 +299,13 @@ static bool finish(struct run *run, struct temp_file *raw, const char *raw_path,
 	       fail_errno(error, "cannot rename %s to %s", raw_path, path);
 }
 
-/* The error keeps its code, by which main() adds its own advice on memory. */
 static void explain_cut(GError **error, const char *raw_path)
 {
 	g_autoptr(GError) cause = g_steal_pointer(error);
 
-	g_set_error(error, cause->domain, cause->code,
-		    "%s. The capture is cut short; 'pwrread report %s' opens what was written%s",
-		    cause->message, raw_path,
-		    cause->code == ENOMEM ? "" :
-					    ". Free some space, or choose another place with -o");
+	fail(error, "%s. The capture is cut short; 'pwrread report %s' opens what was written%s",
+	     cause->message, raw_path,
+	     cause->code == ENOMEM ? "" : ". Free some space, or choose another place with -o");
 }
 
 bool record(const struct recording *recording, GPtrArray *warnings, GError **error)

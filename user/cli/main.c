@@ -221,7 +221,7 @@ int main(int argc, char **argv)
 		fail_errno(&error, "cannot write the output");
 		status = EXIT_ERROR;
 	}
-	if (error && g_str_has_suffix(error->message, strerror(ENOMEM)))
+	if (error && strstr(error->message, strerror(ENOMEM)))
 		say("%s; %s", error->message, out_of_memory_advice());
 	else if (error && strstr(error->message, strerror(EFBIG)))
 		say("%s; 'ulimit -f' or the file system limits the size of a file", error->message);
