@@ -1,12 +1,15 @@
 # shellcheck shell=sh
 # SPDX-License-Identifier: GPL-2.0
 # kernels: x86-6.1
-# virtual-time
+# icount
+# cpus: 2
 # alone
 # timeout: 900
 #
 # Under lockdown and with no module, --no-module finds what the module finds. It follows processes,
 # modules and CPUs, accounts for loss, cleans up, and leaves other tracers alone.
+#
+# At 4 ns an instruction, as under plain virtual time, tracing alone would merge over 2% of the wake-ups.
 
 # shellcheck source=tests/guest/programs/workloads.sh
 . workloads.sh
