@@ -65,6 +65,21 @@ test_work_has_its_queuer_and_only_its_time_on_a_cpu() {
 	expect_match summary '^BUSY  The work function flush_cache \[disk\] takes 18% of a CPU'
 }
 
+test_a_spare_worker_that_finds_no_work_is_not_named() {
+	pwrread import - -o out.pwr <<-'END'
+		<idle>-0 [001] d..2 1.000000: cpu_idle: state=1 cpu_id=1
+		<idle>-0 [000] d..2 1.000000: sched_switch: swapper/0:0 [120] R ==> kworker/u4:1:8 [120]
+		kworker/u4:1-8 [000] .... 1.000100: workqueue_execute_start: work struct 00000000a1b2c3d4: function poll_link
+		kworker/u4:1-8 [000] d..2 1.001000: sched_waking: comm=kworker/u4:0 pid=9 prio=120 target_cpu=001
+		kworker/u4:1-8 [000] .... 1.001010: workqueue_execute_end: work struct 00000000a1b2c3d4: function poll_link
+		<idle>-0 [001] ...2 1.001020: cpu_idle: state=4294967295 cpu_id=1
+		<idle>-0 [001] d..2 1.001030: sched_switch: swapper/1:0 [120] R ==> kworker/u4:0:9 [120]
+		kworker/u4:0-9 [001] d..2 1.001040: sched_switch: kworker/u4:0:9 [120] D ==> swapper/1:0 [120]
+		<idle>-0 [001] d..2 1.001050: cpu_idle: state=1 cpu_id=1
+	END
+	expect_eq "$(rows wakeups '.reason, .object, .owner')" 'task (no work item seen) poll_link'
+}
+
 test_wakeups_name_the_work_and_the_sender_of_an_ipi() {
 	work_trace | pwrread import - -o out.pwr
 	expect_eq "$(rows wakeups '.reason, .object, .owner, .detail' --group-by reason,object,owner,detail)" \

@@ -148,6 +148,8 @@ void work_account(struct machine *machine, struct cpu *cpu, s64 now);
 void work_lose_track(struct machine *machine, struct cpu *cpu);
 /* After wake_resolve(). woken is the thread whose waking explained the wake-up, or NULL. */
 void work_name_wakeup(struct names *names, struct wakeup *wakeup, const struct known_thread *woken);
+/* For a wake-up that has its work, once the CPU can start no more items for it. */
+void work_conclude_wakeup(struct names *names, struct wakeup *wakeup);
 
 /* ipis.c */
 void ipis_send(struct machine *machine, struct cpu *cpu, const struct event *event, s64 now);

@@ -173,6 +173,8 @@ static void end_span(struct machine *machine, struct cpu *cpu, s64 now)
 		resolve_wake(machine, cpu, NULL);
 	if (cpu->phase == WAKE_RESOLVED && cpu->sleep.entered) {
 		wake_conclude(&cpu->evidence, &cpu->wakeup);
+		if (cpu->wakeup.work)
+			work_conclude_wakeup(machine->names, &cpu->wakeup);
 		if (machine->chains)
 			chains_conclude(machine->chains, &cpu->wakeup);
 		dispatch_wakeup(&machine->dispatcher, &cpu->wakeup);

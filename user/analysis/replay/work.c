@@ -252,6 +252,17 @@ void work_name_wakeup(struct names *names, struct wakeup *wakeup, const struct k
 		rename_workers(names, wakeup, served, waker);
 }
 
+/* Linux wakes a spare worker ahead of need, and another may have emptied the queue by then. */
+void work_conclude_wakeup(struct names *names, struct wakeup *wakeup)
+{
+	struct cause cause = *wakeup->cause;
+
+	if (cause.reason != REASON_TASK || !g_str_has_prefix(cause.object ?: "", "kworker/"))
+		return;
+	cause.object = intern("(no work item seen)");
+	wakeup->cause = names_cause(names, &cause);
+}
+
 void work_start(struct machine *machine, struct cpu *cpu, const struct event *event, s64 now)
 {
 	const struct pending_work key = { .function = event->value, .hash = event->id };
