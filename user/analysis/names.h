@@ -36,6 +36,7 @@ struct known_thread {
 	struct thread thread;
 	struct known_thread *successor; /* after a change to its process, or NULL */
 	bool is_runnable; /* as last told to the passes */
+	bool was_blocked; /* it last left a CPU to wait uninterruptibly, as for a file */
 	bool is_woken; /* it was woken and has not run since; the rest describes that waking */
 	u32 woken_from_cpu;
 	s64 woken_ns;

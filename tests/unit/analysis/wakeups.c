@@ -466,8 +466,28 @@ BOTH_ORDERS(the_readers_timer_is_self)
 	expect_cause("reason=self");
 }
 
+static void reader_waits(enum pwr_left_state how)
+{
+	at(1, MS / 2);
+	emit(EV_IDLE_EXIT);
+	switch_to(READER_PID, "pwrread");
+	emit(EV_SWITCH, .id = 0, .flags = how);
+	at(0, MS);
+}
+
+BOTH_ORDERS(a_keystroke_for_the_reader_is_not_self)
+{
+	reader_waits(PWR_LEFT_SLEEPING);
+	before_handler();
+	device_irq(4, "uart", READER_PID);
+	after_handler();
+	switch_to(READER_PID, "pwrread");
+	expect_cause("reason=irq,object=uart");
+}
+
 BOTH_ORDERS(a_device_that_answers_the_reader_is_self)
 {
+	reader_waits(PWR_LEFT_BLOCKED);
 	before_handler();
 	device_irq(5, "virtio0-requests", READER_PID);
 	after_handler();
@@ -477,6 +497,7 @@ BOTH_ORDERS(a_device_that_answers_the_reader_is_self)
 
 BOTH_ORDERS(a_device_just_before_the_readers_answer_is_not_self)
 {
+	reader_waits(PWR_LEFT_BLOCKED);
 	before_handler();
 	device_irq(4, "uart", 0);
 	device_irq(5, "virtio0-requests", READER_PID);

@@ -360,6 +360,8 @@ static void on_switch(struct machine *machine, struct cpu *cpu, const struct eve
 		resolve_wake(machine, cpu, next);
 	end_run(machine, cpu, now);
 	set_runnable(machine, cpu->running, event->flags == PWR_LEFT_RUNNABLE, now);
+	if (cpu->running)
+		cpu->running->was_blocked = event->flags == PWR_LEFT_BLOCKED;
 	if (G_UNLIKELY(event->flags == PWR_LEFT_DEAD) && is_main_thread(cpu->running))
 		processes_see_exit(cpu->running->thread.process, now);
 	set_runnable(machine, next, true, now);

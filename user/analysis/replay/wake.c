@@ -319,13 +319,13 @@ static bool charge_waking(struct names *names, struct wakeup *wakeup,
 	       charge_origin(names, wakeup, &next->waker, &next->thread);
 }
 
-/* A device's interrupt that wakes the reader brings what the reader asked of it. */
+/* An interrupt that ends the reader's wait for a file is its own doing. A keystroke is not. */
 static bool answers_reader(const struct names *names, const struct wake_evidence *evidence,
 			   const struct known_thread *next)
 {
 	const struct trigger *trigger = &evidence->trigger;
 
-	if (!next || !is_reader(names, &next->thread) || !next->is_woken ||
+	if (!next || !next->was_blocked || !is_reader(names, &next->thread) || !next->is_woken ||
 	    next->woken_ns < evidence->awake_since_ns || next->waker.kind != ORIGIN_IRQ ||
 	    is_timer_interrupt(&next->waker) || may_carry_thread(&next->waker))
 		return false;
