@@ -50,6 +50,7 @@ struct exporter {
 	u64 events; /* in those */
 	GHashTable *names; /* id -> struct named_site */
 	u64 nr_moves; /* when those were named; a move may change any site's unit */
+	u64 startup_wakeups; /* mostly our own, from patching the tracepoints in */
 	u64 written_ns;
 	u64 wakeups; /* at that time */
 	u64 last_suspend_ns; /* the start of the last attempt that was exported */
@@ -91,6 +92,16 @@ struct naming_answer {
 	char failure[1024];
 };
 
+static u64 count_wakeups(const struct exporter *exporter)
+{
+	const struct device *device = &exporter->flight->capture->device;
+	u64 wakeups = 0;
+
+	for (u32 cpu = 0; cpu < device->info.nr_cpus; cpu++)
+		wakeups += device->status[cpu].idle_exits;
+	return wakeups - exporter->startup_wakeups;
+}
+
 struct exporter *exporter_new(const char *path, struct flight *flight,
 			      const struct storm_limits *limits)
 {
@@ -99,6 +110,7 @@ struct exporter *exporter_new(const char *path, struct flight *flight,
 	exporter->path = path;
 	exporter->flight = flight;
 	exporter->limits = limits;
+	exporter->startup_wakeups = count_wakeups(exporter);
 	exporter->counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	exporter->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	exporter->rates = g_array_new(FALSE, FALSE, sizeof(struct site_rates));
@@ -142,18 +154,9 @@ u64 exporter_since_ns(const struct exporter *exporter)
 	return exporter->rated_ns;
 }
 
-static u64 count_wakeups(const struct device *device)
-{
-	u64 wakeups = 0;
-
-	for (u32 cpu = 0; cpu < device->info.nr_cpus; cpu++)
-		wakeups += device->status[cpu].idle_exits;
-	return wakeups;
-}
-
 u64 exporter_due_ns(const struct exporter *exporter)
 {
-	const u64 wakeups = count_wakeups(&exporter->flight->capture->device) - exporter->wakeups;
+	const u64 wakeups = count_wakeups(exporter) - exporter->wakeups;
 	const bool is_busy = MAX(wakeups, exporter->events) >= BUSY_EVENTS;
 
 	if (g_hash_table_size(exporter->counts) > MAX_SITES_UNNAMED ||
@@ -196,7 +199,7 @@ static void read_machine(struct exporter *exporter, struct metrics *metrics)
 
 	platform_complete(&capture->context.header);
 	metrics->unix_time = (double)g_get_real_time() / G_USEC_PER_SEC;
-	metrics->wakeups = count_wakeups(device);
+	metrics->wakeups = count_wakeups(exporter);
 	metrics->sites = g_hash_table_size(capture->sites);
 	metrics->suspends = capture->context.suspends;
 	metrics->last_suspend_unix_time =
