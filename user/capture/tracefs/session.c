@@ -197,7 +197,7 @@ static void begin(void *state, struct writer *writer)
 				"at a watermark");
 	writer_note(
 		writer,
-		"Captured through tracefs (--no-module), which slows each wake-up several times as much as the module. It lacks user stacks (so a program's armed_by, and native code's names), timers' instances, interrupts' modules, samples, markers, holders of latency limits, and short-lived processes' command lines.");
+		"Captured through tracefs (--no-module), which slows each wake-up some 20 times as much as the module. It lacks user stacks (so a program's armed_by, and native code's names), timers' instances, interrupts' modules, samples, markers, holders of latency limits, and short-lived processes' command lines.");
 	if (!events_have_stacks(session->events))
 		writer_note(
 			writer,
