@@ -2,6 +2,7 @@
 /* Which processes get a look, and what a process that fails costs the others. */
 #include <signal.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "capture/inspection/inspector.h"
@@ -10,6 +11,8 @@
 #include "trace/readings/inspections.h"
 
 #define MAX_PROGRAMS 60
+/* Two of these use up the budget. */
+#define DEAR_CLOCKS (CLOCKS_PER_SEC / 8)
 
 /* A runtime for programs whose file name says how reading them goes. */
 static bool recognises(struct target *target)
@@ -19,6 +22,10 @@ static bool recognises(struct target *target)
 
 static void *attach(struct target *target, const char **version, GError **error)
 {
+	const clock_t start = clock();
+
+	while (target_module(target, "dear-*") && clock() - start < DEAR_CLOCKS)
+		;
 	return target;
 }
 
@@ -94,6 +101,14 @@ static void add_program(const char *name)
 	g_array_append_val(hot, process);
 }
 
+static void read_answers(bool all)
+{
+	inspector_write(inspector, scene_write(), all);
+	scene_open(NULL);
+	g_clear_pointer(&found, g_hash_table_unref);
+	found = inspections_read(scene.result);
+}
+
 /* Leaves in found what is new after a burst at this second. */
 static void burst(u64 second)
 {
@@ -101,10 +116,7 @@ static void burst(u64 second)
 		hot_at(i)->from_ns = (second - 1) * NSEC_PER_SEC;
 	inspector_begin_burst(inspector, hot, second * NSEC_PER_SEC, false);
 	inspector_wait(inspector);
-	inspector_write(inspector, scene_write(), false);
-	scene_open(NULL);
-	g_clear_pointer(&found, g_hash_table_unref);
-	found = inspections_read(scene.result);
+	read_answers(false);
 }
 
 /* The program's first function, or else why it has none; or "" if it had no look. */
@@ -171,11 +183,21 @@ Test(inspector, a_process_keeps_its_names_after_it_has_exited)
 	end_program(0);
 	hot_at(0)->per_second = 10;
 	burst(2);
-	inspector_write(inspector, scene_write(), true);
-	scene_open(NULL);
-	g_hash_table_unref(found);
-	found = inspections_read(scene.result);
+	read_answers(true);
 	cr_expect_str_eq(outcome(0), "poll_queue");
+}
+
+Test(inspector, dear_processes_deny_no_other_its_first_look)
+{
+	add_program("dear-under-test");
+	add_program("dear-under-test");
+	add_program("app-under-test");
+	burst(1);
+	hot_at(0)->per_second = hot_at(1)->per_second = 1000;
+	inspector_end_capture(inspector);
+	burst(2);
+	read_answers(true);
+	cr_expect_str_eq(outcome(2), "poll_queue");
 }
 
 Test(inspector, of_a_crowd_of_equals_only_some_get_a_look)

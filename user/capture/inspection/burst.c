@@ -25,11 +25,11 @@
 #define MINOR_THREAD 0.1
 
 /*
- * Reading a small file of /proc takes under 10 us on hardware, and 50 to 500 us when emulated. An
+ * Reading a small file of /proc takes under 15 us on hardware, and 30 to 500 us when emulated. An
  * emulator slows a look by more than that, because it must translate code that runs only once.
  */
-#define SLOW_READ_NS 30000
-#define READ_NS_PER_SLOWNESS 2500
+#define ORDINARY_READ_NS 15000
+#define READ_NS_PER_SLOWNESS 1000
 #define TIMED_READS 16
 #define TIMED_ROUNDS 4
 #define MAX_SLOWNESS 100
@@ -45,6 +45,7 @@ struct looker {
 	struct burst *burst;
 	s64 counted_ns; /* the CPU time up to here is in burst->spent_ns */
 	GArray *kept;
+	u32 next; /* the first slot that still waits for its turn */
 };
 
 struct member {
@@ -81,7 +82,7 @@ static u32 measure_slowness(void)
 
 		read_ns = MIN(read_ns, round_ns);
 	}
-	return read_ns < SLOW_READ_NS ? 1 : MIN(read_ns / READ_NS_PER_SLOWNESS, MAX_SLOWNESS);
+	return CLAMP((read_ns - ORDINARY_READ_NS) / READ_NS_PER_SLOWNESS, 1, MAX_SLOWNESS);
 }
 
 /* Charges the CPU time since the last step, and returns it. */
@@ -276,6 +277,11 @@ static bool is_still_there(const struct target *target)
 	return false;
 }
 
+static bool others_need_the_budget(const struct looker *looker)
+{
+	return budget_left_ns(looker) < (looker->burst->count - looker->next) * USUAL_PROCESS_NS;
+}
+
 static bool has_enough_looks(const struct looker *looker, const struct member *member)
 {
 	g_autoptr(GArray) rates = NULL;
@@ -287,6 +293,8 @@ static bool has_enough_looks(const struct looker *looker, const struct member *m
 		return true;
 	if (!member->looks || member->looks % LEAST_LOOKS)
 		return false;
+	if (others_need_the_budget(looker))
+		return true;
 	rates = inspection_rates(member->inspection);
 	return judge(&member->slot->process, rates) == OUTCOME_EXPLAINED;
 }
@@ -322,9 +330,9 @@ static void look_in_turn(struct looker *looker, struct member *group, u32 size)
 }
 
 /*
- * The hottest come first. A group is closed once its first looks have taken a quarter of what is
- * left, so that the rest can pay for its later looks. On a slow machine groups are smaller, or the
- * looks at one process would be too far apart to count its runs.
+ * A group is closed once its first looks have taken a quarter of what is left, so that the rest can
+ * pay for its later looks. On a slow machine groups are smaller, or the looks at one process would
+ * be too far apart to count its runs.
  */
 static void run_burst(struct looker *looker)
 {
@@ -333,15 +341,16 @@ static void run_burst(struct looker *looker)
 
 	drop_unwanted(looker);
 	end_step(looker);
-	for (u32 next = 0; next < burst->count && budget_left_ns(looker) > 0;) {
+	for (looker->next = 0; looker->next < burst->count && budget_left_ns(looker) > 0;) {
 		const s64 reserve_ns = budget_left_ns(looker) * 3 / 4;
 		struct member group[GROUP_SIZE];
 		u32 size = 0;
 
 		do {
-			admit(looker, &group[size], &burst->slots[next++]);
+			admit(looker, &group[size], &burst->slots[looker->next++]);
 			size += look(looker, &group[size]);
-		} while (next < burst->count && size < most && budget_left_ns(looker) > reserve_ns);
+		} while (looker->next < burst->count && size < most &&
+			 budget_left_ns(looker) > reserve_ns);
 		look_in_turn(looker, group, size);
 	}
 }

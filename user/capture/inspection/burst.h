@@ -12,6 +12,8 @@
 
 #define MAX_BURST_PROCESSES 24U
 #define NO_SLOT MAX_BURST_PROCESSES
+/* The CPU time that is set aside for a process that has yet to have its looks. */
+#define USUAL_PROCESS_NS ((s64)(30 * NSEC_PER_MSEC))
 
 enum burst_outcome {
 	OUTCOME_NONE, /* the burst has not come to it */

@@ -84,7 +84,7 @@ static void inspect_at_drain(struct inspecting *inspecting, struct capture_conte
 	const bool is_due = round->time_ns - inspecting->counted_ns >= SHORTEST_INTERVAL_NS;
 
 	if (round->is_last)
-		inspector_wait(inspecting->inspector);
+		inspector_end_capture(inspecting->inspector);
 	if (!inspector_poll(inspecting->inspector) || !(is_due || round->is_last))
 		return;
 	inspector_write(inspecting->inspector, writer, false);

@@ -43,6 +43,7 @@ struct inspector {
 	bool awaits_burst;
 	s64 budget_ns;
 	u64 refilled_ns;
+	bool has_capture_ended;
 };
 
 static void free_subject(void *subject)
@@ -276,6 +277,7 @@ void inspector_begin_burst(struct inspector *inspector, const GArray *hot, u64 t
 			   bool is_last)
 {
 	g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(struct hot_process));
+	guint nr_newcomers = 0;
 	bool has_room = true;
 
 	refill_budget(inspector, time_ns);
@@ -288,11 +290,22 @@ void inspector_begin_burst(struct inspector *inspector, const GArray *hot, u64 t
 		if (!subject && has_room)
 			has_room = count_rivals(inspector, hot, process.per_second) <
 				   MAX_BURST_PROCESSES;
-		if ((subject || has_room) && can_have_names(subject) &&
-		    needs_look(inspector, subject, &process, is_last))
-			g_array_append_val(wanted, process);
+		if (!(subject || has_room) || !can_have_names(subject) ||
+		    !needs_look(inspector, subject, &process, is_last))
+			continue;
+		/* A first name is worth more than a better one for a hotter process. */
+		g_array_insert_val(wanted, subject ? wanted->len : nr_newcomers++, process);
 	}
+	if (inspector->has_capture_ended)
+		inspector->budget_ns = MAX(inspector->budget_ns,
+					   MIN(nr_newcomers * USUAL_PROCESS_NS, BUDGET_NS));
 	request(inspector, wanted, time_ns, is_last);
+}
+
+void inspector_end_capture(struct inspector *inspector)
+{
+	inspector->has_capture_ended = true;
+	inspector_wait(inspector);
 }
 
 void inspector_write(struct inspector *inspector, struct writer *writer, bool all)

@@ -19,6 +19,8 @@ void inspector_free(struct inspector *inspector);
 bool inspector_poll(struct inspector *inspector);
 /* Polls until no burst runs. It gives up at a deadline, or at a signal that asks to end. */
 void inspector_wait(struct inspector *inspector);
+/* Waits likewise. From then on, a spent budget no longer denies a process its first looks. */
+void inspector_end_capture(struct inspector *inspector);
 
 /* While no burst runs: starts one, if any of these struct hot_process needs a look. */
 void inspector_begin_burst(struct inspector *inspector, const GArray *hot, u64 time_ns,
