@@ -6,7 +6,8 @@
 # folders. Each holds vmlinuz, build (the headers) and initramfs/ (the drivers a guest needs).
 # With --drivers, each also holds drivers/, with all of the kernel's modules.
 # Kernels: x86-6.1 x86-6.12 arm64-6.1 x86-7.3 (the default is these four), x86-6.12-rt,
-# x86-6.1-oldest and x86-6.12-debug, which is built from Debian's source.
+# x86-6.1-oldest, x86-5.10, and x86-6.12-debug and x86-6.12-clang, which are built from Debian's
+# source.
 set -euo pipefail
 shopt -s inherit_errexit
 # shellcheck source=scripts/lib.sh
@@ -16,12 +17,25 @@ shopt -s inherit_errexit
 
 # Name: suite, architecture, and what follows linux-image- in the meta-package's name.
 declare -A KERNELS=(
+	[x86-5.10]='bullseye amd64 amd64'
 	[x86-6.1]='bookworm amd64 amd64'
 	[x86-6.1-oldest]='bookworm amd64 oldest'
 	[x86-6.12]='bookworm amd64 6.12-amd64'
 	[x86-6.12-rt]='bookworm amd64 6.12-rt-amd64'
 	[x86-7.3]='trixie-backports amd64 amd64'
 	[arm64-6.1]='bookworm arm64 arm64'
+)
+
+# Those that are built here, and their compilers.
+declare -A BUILT_KERNELS=(
+	[x86-6.12-debug]=gcc
+	[x86-6.12-clang]=clang-19
+)
+
+# A kernel of another suite wants that suite's compiler, and its build tools that suite's libc.
+declare -A TOOLCHAINS=(
+	[bullseye]='bullseye gcc-10 libelf1 libssl1.1'
+	[trixie-backports]='trixie gcc-14 libelf1t64 libdw1t64 libssl3t64 libxxhash0'
 )
 
 # Enough to share folders with the host.
@@ -40,17 +54,20 @@ keep_drivers() {
 	find "$1/root" -type d -path "*/lib/modules/$2/kernel" -prune -exec rm -r {} +
 }
 
-# A newer suite's kernel wants that suite's compiler, and its build tools that suite's libc.
+# unpack_toolchain DIR SUITE PACKAGE...
 unpack_toolchain() {
-	local names
+	local names folder
 
-	use_archive trixie amd64
-	names=$(closure gcc-14 make bash dash coreutils diffutils findutils grep sed mawk kmod \
-		libelf1t64 libdw1t64 libssl3t64 libxxhash0)
+	use_archive "$2" amd64
+	names=$(closure "${@:3}" make bash dash coreutils diffutils findutils grep sed mawk kmod)
 	mkdir "$1"
 	# shellcheck disable=SC2086 # A list.
 	unpack "$1" $names
 	ln -s mawk "$1/usr/bin/awk"
+	# Only /usr is mounted, and Debian 11's packages have files beside it.
+	for folder in bin sbin lib lib64; do
+		[ ! -d "$1/$folder" ] || cp -al "$1/$folder" "$1/usr"
+	done
 }
 
 # headers_package FLAVOUR. The archive's oldest kernel lacks what stable updates have taken since.
@@ -65,7 +82,7 @@ headers_package() {
 
 # image_packages SUITE RELEASE: those with the kernel and its modules.
 image_packages() {
-	if [ "$1" = bookworm ]; then
+	if [[ $1 == bookworm || $1 == bullseye ]]; then
 		echo "linux-image-$2"
 	else
 		dependencies "linux-image-$2" '^linux-(base|binary|modules)-[0-9]'
@@ -94,7 +111,8 @@ fetch() {
 	ln -s "root/usr/src/$headers" "$dir/build"
 	sed -i "s#/usr/src/#$root/usr/src/#" "$dir/build/Makefile"
 	keep_drivers "$dir" "$release"
-	[ "$suite" = bookworm ] || unpack_toolchain "$dir/toolchain"
+	# shellcheck disable=SC2086 # A list.
+	[ "$suite" = bookworm ] || unpack_toolchain "$dir/toolchain" ${TOOLCHAINS[$suite]}
 }
 
 # fetch_drivers SUITE ARCH FLAVOUR DIR. Few guests need them, and they are most of a kernel's size.
@@ -109,13 +127,14 @@ fetch_drivers() {
 	unpack "$4" $image
 }
 
-debug_settings() {
-	grep '^CONFIG_' "$ROOT/tests/safety/kernel.config"
+# settings_of KERNEL
+settings_of() {
+	grep -h '^CONFIG_' "$ROOT"/tests/kernels/{common,"$1"}.config
 }
 
 # kernel_make SOURCE ARGUMENT...
 kernel_make() {
-	env -u MAKEFLAGS -u ARCH -u CC -u CFLAGS make -s -j"$JOBS" -C "$@"
+	env -u MAKEFLAGS -u ARCH -u CC -u CFLAGS make -s -j"$JOBS" CC="${BUILT_KERNELS[$name]}" -C "$@"
 }
 
 # configure SOURCE SETTINGS: Kconfig silently drops a setting whose dependencies are not met.
@@ -129,16 +148,16 @@ configure() {
 	[ -z "$dropped" ] || die "the kernel's configuration lacks ${dropped//$'\n'/ }"
 }
 
-# build_debug_kernel DIR
-build_debug_kernel() {
+# build_kernel DIR
+build_kernel() {
 	local source=$1/source
 
-	say "Building a debug kernel in $1, once; this takes about half an hour of CPU time"
+	say "Building a kernel in $1, once; this takes a quarter of an hour of CPU time"
 	use_archive bookworm amd64
-	unpack "$scratch/source" linux-source-6.12
+	[ -d "$scratch/source" ] || unpack "$scratch/source" linux-source-6.12
 	mkdir "$source"
 	tar -x -f "$scratch/source/usr/src/linux-source-6.12.tar.xz" -C "$source" --strip-components 1
-	debug_settings >"$1/settings"
+	settings_of "$name" >"$1/settings"
 	configure "$source" "$1/settings"
 	kernel_make "$source" bzImage modules
 	kernel_make "$source" modules_install INSTALL_MOD_PATH="$1/root"
@@ -157,16 +176,16 @@ with_drivers=
 make_scratch
 for name; do
 	dir=$CACHE/kernels/$name
-	if [ "$name" = x86-6.12-debug ]; then
-		debug_settings | cmp -s - "$dir/settings" || rm -f "$dir/.complete"
-		cached "$dir" build_debug_kernel
+	if [ -n "${BUILT_KERNELS[$name]:-}" ]; then
+		settings_of "$name" | cmp -s - "$dir/settings" || rm -f "$dir/.complete"
+		cached "$dir" build_kernel
 	elif [ -n "${KERNELS[$name]:-}" ]; then
 		# shellcheck disable=SC2086 # Three words.
 		cached "$dir" fetch ${KERNELS[$name]}
 		# shellcheck disable=SC2086 # The same.
 		[ -z "$with_drivers" ] || cached "$dir/drivers" fetch_drivers ${KERNELS[$name]}
 	else
-		die "unknown kernel '$name'; choose from ${!KERNELS[*]} x86-6.12-debug"
+		die "unknown kernel '$name'; choose from ${!KERNELS[*]} ${!BUILT_KERNELS[*]}"
 	fi
 	echo "$dir"
 done

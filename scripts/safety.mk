@@ -5,7 +5,7 @@
 .PHONY: test-model test-safety
 
 test-safety: ## abuse the module under KASAN, lockdep, kmemleak and PREEMPT_RT; CASES=, KERNELS=
-	@scripts/deps.sh build guest test safety
+	@scripts/deps.sh build guest test kernel
 	@$(MAKE) $(PARALLEL) user $(BUILD)/tools/audit $(BUILD)/tools/instance-times
 	@tests/safety/run.sh '$(or $(KERNELS),x86-6.12-debug x86-6.12-rt)' $(CASES)
 
