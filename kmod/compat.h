@@ -4,13 +4,22 @@
 #define PWR_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/net.h>
+#include <linux/slab.h>
 
 #include "probed.h"
 
 #ifdef PWR_HAVE_HRTIMER_BASES_H
 #include <linux/hrtimer_bases.h>
+#endif
+
+#ifdef PWR_HAVE_KFENCE_H
+#include <linux/kfence.h>
+#else
+#define is_kfence_address(address) false
 #endif
 
 #if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64)
@@ -24,6 +33,42 @@
 #endif
 #if !defined(CONFIG_UNWINDER_ORC) && !defined(CONFIG_FRAME_POINTER)
 #error "pwrtrace needs CONFIG_UNWINDER_ORC or CONFIG_FRAME_POINTER"
+#endif
+
+/* These modes check the compiler's reads of a stack. Hardware tags, as on Android, do not. */
+#define PWR_HAS_SOFTWARE_KASAN \
+	(IS_ENABLED(CONFIG_KASAN_GENERIC) || IS_ENABLED(CONFIG_KASAN_SW_TAGS))
+
+#ifndef in_hardirq
+#define in_hardirq() hardirq_count()
+#endif
+
+#ifndef PWR_HAVE_CONTEXT_LEVEL
+#define interrupt_context_level() (in_nmi() ? 3 : in_hardirq() ? 2 : !!in_serving_softirq())
+#endif
+
+#ifndef IRQ_WORK_INIT
+#define IRQ_WORK_INIT(function) ((struct irq_work){ .func = (function) })
+#endif
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function) \
+	((struct irq_work){ .node.u_flags = IRQ_WORK_HARD_IRQ, .func = (function) })
+#endif
+
+#ifdef PWR_HAVE_SWITCH_PREV_STATE
+#define PWR_SWITCH_PROTO \
+	bool preempted, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
+#define PWR_SWITCH_ARGS preempted, prev, next, prev_state
+#define PWR_SWITCH_PREV_STATE prev_state
+#else
+#define PWR_SWITCH_PROTO bool preempted, struct task_struct *prev, struct task_struct *next
+#define PWR_SWITCH_ARGS preempted, prev, next
+/* Another CPU may be waking the thread already, which makes it runnable. */
+#ifdef PWR_HAVE_RENAMED_TASK_STATE
+#define PWR_SWITCH_PREV_STATE (READ_ONCE(prev->__state) & ~TASK_WAKING)
+#else
+#define PWR_SWITCH_PREV_STATE (READ_ONCE(prev->state) & ~TASK_WAKING)
+#endif
 #endif
 
 /* The change that added was_armed also stopped tracing a cancel at each expiry and restart. */
@@ -49,6 +94,12 @@
 #define PWR_PROCESS_EXIT_ARGS struct task_struct *task
 #endif
 
+#ifdef PWR_HAVE_SIGNED_WORK_CPU
+#define PWR_WORK_CPU_TYPE int
+#else
+#define PWR_WORK_CPU_TYPE unsigned int
+#endif
+
 #ifdef PWR_HAVE_TIMER_START_FLAGS
 #define PWR_TIMER_START_ARGS unsigned long expires, unsigned int timer_flags
 #else
@@ -66,6 +117,27 @@ static inline void pwr_vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, 
 	vm_flags_mod(vma, set, clear);
 #else
 	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+#endif
+}
+
+static inline bool pwr_is_socket(struct file *file)
+{
+#ifdef PWR_HAVE_PLAIN_SOCK_FROM_FILE
+	return sock_from_file(file);
+#else
+	int err;
+
+	return sock_from_file(file, &err);
+#endif
+}
+
+/* What kmalloc() hands out for a power of two, or 96 or 192 bytes. Only some kernels can say. */
+static inline size_t pwr_kmalloc_size(size_t size)
+{
+#ifdef PWR_HAVE_KMALLOC_SIZE_ROUNDUP
+	return kmalloc_size_roundup(size);
+#else
+	return round_up(size, KMALLOC_MIN_SIZE);
 #endif
 }
 

@@ -31,7 +31,10 @@ static int pwr_open(struct inode *inode, struct file *file)
 	if (!capable(CAP_SYS_ADMIN))
 		return -EACCES;
 	file->private_data = NULL;
-	return security_locked_down(LOCKDOWN_PERF) ? -EPERM : nonseekable_open(inode, file);
+	/* Android's kernels have no lockdown, and do not let a module ask. */
+	if (IS_ENABLED(CONFIG_SECURITY_LOCKDOWN_LSM) && security_locked_down(LOCKDOWN_PERF))
+		return -EPERM;
+	return nonseekable_open(inode, file);
 }
 
 static int pwr_release(struct inode *inode, struct file *file)

@@ -7,6 +7,7 @@
 #include <linux/irqflags.h>
 #include <linux/sched.h>
 
+#include "compat.h"
 #include "cpu.h"
 
 #define PWR_WORDS(type) (sizeof(type) / sizeof(u64))

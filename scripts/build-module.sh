@@ -33,6 +33,7 @@ kbuild() {
 
 	# KASAN's redzones double a frame.
 	[[ $name != *-debug ]] || command+=(KCFLAGS='-Werror -Wframe-larger-than=4096')
+	[[ $name != *-clang ]] || command+=(CC=clang-19)
 	[[ $name != arm64-* ]] || command+=(CROSS_COMPILE=aarch64-linux-gnu-)
 	if [ -d "$kernel/toolchain" ]; then
 		# shellcheck disable=SC2016 # The inner shell expands these.

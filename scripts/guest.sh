@@ -123,6 +123,7 @@ start_qemu() {
 		machine=(x86_64 -M pc -cpu "qemu64,+arat,+rdrand")
 		# On a busy host, the kernel's checks of one clock against another fail.
 		cmdline+=' console=ttyS0 tsc=reliable no_timer_check'
+		[[ $name != *-clang ]] || cmdline+=' tsc=unstable'
 		[ -n "$icount_shift" ] || cmdline+=" tsc_early_khz=$(host_tsc_khz)"
 		;;
 	esac

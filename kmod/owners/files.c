@@ -182,7 +182,7 @@ static int visit_file(const void *context, struct file *file, unsigned int fd)
 
 	walk->owner.fd = fd;
 	walk->serial = (unsigned long)file;
-	if (data && sock_from_file(file))
+	if (data && pwr_is_socket(file))
 		visit_socket(walk, file, data);
 	else if (data && is_sound_stream(walk, file))
 		visit_sound_stream(walk, data);

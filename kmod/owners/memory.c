@@ -2,7 +2,6 @@
 #include "owners/memory.h"
 
 #include <linux/kasan.h>
-#include <linux/kfence.h>
 #include <linux/log2.h>
 #include <linux/memory_hotplug.h>
 #include <linux/mutex.h>
@@ -104,7 +103,7 @@ static unsigned long words_with_cache(size_t size)
 	unsigned long words = 0;
 
 	for (unsigned int word = 0; object && word < PAGE_WORDS; word++)
-		if (object_size(virt_to_head_page(object), word) == kmalloc_size_roundup(size))
+		if (object_size(virt_to_head_page(object), word) == pwr_kmalloc_size(size))
 			words |= BIT(word);
 	kfree(object);
 	return words;
@@ -124,7 +123,7 @@ static bool finds_bounds(size_t size, gfp_t flags)
 			continue;
 		found = pwr_allocation_of((unsigned long)objects[i] + size - 1);
 		is_right &= objects[i] && found.start == (unsigned long)objects[i] &&
-			    found.size == kmalloc_size_roundup(size);
+			    found.size == pwr_kmalloc_size(size);
 	}
 	for (int i = 0; i < TEST_OBJECTS; i++)
 		kfree(objects[i]);

@@ -167,7 +167,7 @@ static __always_inline void note_queued(const void *work, struct timer_list *tim
 	pwr_leave(flags);
 }
 
-static void on_queue_work(void *data, int cpu, struct pool_workqueue *pool,
+static void on_queue_work(void *data, PWR_WORK_CPU_TYPE cpu, struct pool_workqueue *pool,
 			  struct work_struct *work)
 {
 	note_queued(work, &to_delayed_work(work)->timer, (unsigned long)delayed_work_timer_fn,

@@ -44,12 +44,10 @@ static noinline void name_and_switch(struct pwr_cpu *cpu, u64 now, const struct 
 }
 
 /* Reserved together, so that the name and the switch are in one block. */
-PWR_PROBE(on_switch, true, TASK_WORDS + 1,
-	  TP_PROTO(bool preempted, struct task_struct *prev, struct task_struct *next,
-		   unsigned int prev_state),
-	  TP_ARGS(preempted, prev, next, prev_state))
+PWR_PROBE(on_switch, true, TASK_WORDS + 1, TP_PROTO(PWR_SWITCH_PROTO), TP_ARGS(PWR_SWITCH_ARGS))
 {
-	u32 tid = next->pid, arg = left_state(preempted, prev_state) << PWR_ID_BITS | tid;
+	u32 tid = next->pid,
+	    arg = left_state(preempted, PWR_SWITCH_PREV_STATE) << PWR_ID_BITS | tid;
 
 	if (unlikely(fits && tid && cpu->named.tids[tid % PWR_NAMED_TASKS] != tid))
 		name_and_switch(cpu, now, next, arg);

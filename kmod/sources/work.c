@@ -81,7 +81,7 @@ static __always_inline void note_queued(void *data, const void *work, struct tim
 	pwr_leave(flags);
 }
 
-static void on_queue_work(void *data, int cpu, struct pool_workqueue *pool,
+static void on_queue_work(void *data, PWR_WORK_CPU_TYPE cpu, struct pool_workqueue *pool,
 			  struct work_struct *work)
 {
 	struct timer_list *timer = &to_delayed_work(work)->timer;

@@ -34,7 +34,7 @@ static __always_inline unsigned long read_slot(unsigned long slot, unsigned long
 {
 	if (likely(slot < end))
 		return READ_ONCE_NOCHECK(*(unsigned long *)slot);
-	return IS_ENABLED(CONFIG_KASAN) ? 0 : read_slot_carefully(slot);
+	return PWR_HAS_SOFTWARE_KASAN ? 0 : read_slot_carefully(slot);
 }
 
 /* How the kernel's private struct worker begins. */

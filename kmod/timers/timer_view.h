@@ -81,7 +81,7 @@ static __always_inline unsigned long pwr_read_after(const void *work, const void
 	if (likely(on_same_page) && !IS_ENABLED(CONFIG_KASAN_HW_TAGS))
 		return READ_ONCE_NOCHECK(*(const unsigned long *)address);
 	/* The software modes of KASAN check this copy too, and would report it. */
-	if (IS_ENABLED(CONFIG_KASAN_GENERIC) || IS_ENABLED(CONFIG_KASAN_SW_TAGS))
+	if (PWR_HAS_SOFTWARE_KASAN)
 		return 0;
 	return copy_from_kernel_nofault(&word, address, sizeof(word)) ? 0 : word;
 }

@@ -39,8 +39,8 @@ runs_on() {
 	for word in $wanted; do
 		[[ $word =~ ^(x86|arm64)-[0-9.]+(-rt|-debug)?$ ]] || die "$1: '$word' is no kernel"
 	done
-	[[ " $wanted " != *' x86-6.1 '* ]] || wanted+=' x86-6.1-oldest'
-	[[ " $wanted " != *' x86-6.12 '* ]] || wanted+=' x86-7.3 x86-6.12-rt x86-6.12-debug'
+	[[ " $wanted " != *' x86-6.1 '* ]] || wanted+=' x86-6.1-oldest x86-5.10'
+	[[ " $wanted " != *' x86-6.12 '* ]] || wanted+=' x86-7.3 x86-6.12-rt x86-6.12-debug x86-6.12-clang'
 	[[ $2 == x86-* ]] || ! grep -qx host-root <(header "$1") || return 1
 	[[ -z $wanted || " $wanted " == *" $2 "* ]]
 }

@@ -8,7 +8,11 @@
  * Tests expect these functions by name, so they must not be inlined, cloned or merged. Each also
  * counts after its call into the kernel, so that a tail call cannot take it off the stack.
  */
+#if __has_attribute(noipa)
 #define __named __attribute__((noipa))
+#else
+#define __named __attribute__((noinline, used, disable_tail_calls))
+#endif
 
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,

@@ -2,14 +2,12 @@
 /*
  * A cpufreq driver for emulated guests, with a policy for each CPU. With energy_model=1 it also
  * registers an Energy Model of 1 W for each GHz squared, which lasts until the guest ends.
+ * Before Linux 6.0, whose models are in other units, it has no such parameter.
  */
 #include <linux/cpu.h>
 #include <linux/cpufreq.h>
 #include <linux/energy_model.h>
 #include <linux/module.h>
-
-static bool energy_model;
-module_param(energy_model, bool, 0444);
 
 static struct cpufreq_frequency_table steps[] = {
 	{ .frequency = 1000000 },
@@ -38,6 +36,10 @@ static unsigned int get_khz(unsigned int cpu)
 	return steps[per_cpu(step_index, cpu)].frequency;
 }
 
+#ifdef HAVE_MICROWATT_MODELS
+static bool energy_model;
+module_param(energy_model, bool, 0444);
+
 static int active_power(struct device *device, unsigned long *microwatts, unsigned long *khz)
 {
 	*khz = roundup(max(*khz, 1UL), 1000000);
@@ -53,6 +55,7 @@ static void register_model(struct cpufreq_policy *policy)
 		em_dev_register_perf_domain(get_cpu_device(policy->cpu), ARRAY_SIZE(steps) - 1,
 					    &callback, policy->related_cpus, true);
 }
+#endif
 
 static struct cpufreq_driver testfreq_driver = {
 	.name = "testfreq",
@@ -60,7 +63,9 @@ static struct cpufreq_driver testfreq_driver = {
 	.verify = cpufreq_generic_frequency_table_verify,
 	.target_index = set_step,
 	.get = get_khz,
+#ifdef HAVE_MICROWATT_MODELS
 	.register_em = register_model,
+#endif
 };
 
 static int __init testfreq_init(void)

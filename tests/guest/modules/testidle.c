@@ -14,7 +14,12 @@
 #ifdef CONFIG_X86_64
 #include <asm/apic.h>
 #include <asm/desc.h>
+
+#if __has_include(<asm/ibt.h>)
 #include <asm/ibt.h>
+#else
+#define ASM_ENDBR
+#endif
 
 /*
  * The emulator cannot halt with interrupts masked and still wake. So halt under a private

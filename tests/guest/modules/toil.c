@@ -99,7 +99,7 @@ static __named void toil_remote(void *unused)
 static DECLARE_WORK(busy_work, toil_busy);
 static DECLARE_WORK(thread_work, toil_for_thread);
 static DEFINE_KTHREAD_WORK(kthread_work, toil_in_kthread);
-static struct irq_work interrupt = IRQ_WORK_INIT_HARD(toil_interrupt);
+static struct irq_work interrupt = { .node.u_flags = IRQ_WORK_HARD_IRQ, .func = toil_interrupt };
 static struct kthread_worker worker;
 static struct hrtimer timer;
 
