@@ -9,6 +9,8 @@
 #include <linux/sched/clock.h>
 #include <linux/sched/idle.h>
 
+#include "culprit.h"
+
 #define POLL_LIMIT_NS (200 * NSEC_PER_USEC)
 
 #ifdef CONFIG_X86_64
@@ -28,7 +30,7 @@
 static gate_desc catching_table[IDT_ENTRIES] __aligned(PAGE_SIZE);
 extern const char testidle_caught[];
 
-static __attribute__((noipa)) void halt_until_caught(void)
+static __named void halt_until_caught(void)
 {
 	unsigned long stack;
 
