@@ -127,8 +127,8 @@ DEFINE_CHECK(check_cpufreq, "cpufreq", 70);
 static struct finding check_clocksource(void)
 {
 	static const char *const costs[][2] = {
-		{ "hpet", "is slow and serves one CPU at a time, so a capture costs much more" },
-		{ "acpi_pm", "is slow to read, so a capture costs much more" },
+		{ "hpet", "is slow and serves one CPU at a time, so wake-ups and captures cost more" },
+		{ "acpi_pm", "is slow to read, so wake-ups and captures cost more" },
 		{ "jiffies", "moves only at each tick, so short times are wrong" },
 		{ "refined-jiffies", "moves only at each tick, so short times are wrong" },
 	};
@@ -146,7 +146,7 @@ static struct finding check_clocksource(void)
 	for (size_t i = 0; i < G_N_ELEMENTS(costs); i++)
 		if (!strcmp(current, costs[i][0]))
 			return finding_of(CHECK_LIMITED, fix,
-					  "every event is timed by %s, which %s", current,
+					  "the kernel reads the time from %s, which %s", current,
 					  costs[i][1]);
 	return finding_of(CHECK_OK, NULL, "%s", current);
 }

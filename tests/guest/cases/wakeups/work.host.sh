@@ -30,7 +30,7 @@ queued toil_for_work toil_for_thread work toil_for_thread
 queued toil_for_timer toil_fire timer toil_fire
 queued toil_for_irq toil_interrupt irq irq_work
 queued toil_in_kthread toil_send_all thread sh
-[[ $KERNEL == *-6.1 || $KERNEL == *-6.1-* ]] || queued toil_in_softirq toil_send_all thread sh
+[[ $KERNEL =~ -(5\.10|6\.1)(-|$) ]] || queued toil_in_softirq toil_send_all thread sh
 equal "a driver's delayed work" "$(values source '.function == "bond_mii_monitor"')" '(its timer)'
 
 open_view senders wakeups
@@ -38,7 +38,7 @@ open_view senders wakeups
 between "wake-ups for work" "$(total count '.object == "toil_for_thread" and .owner == "sh"')" 15 20
 equal "rows that end at a worker" "$(count_rows \
 	'.reason == "task" and ([.object, .owner] | any(tostring | startswith("kworker")))')" 0
-if [[ $KERNEL == *-6.1 || $KERNEL == *-6.1-* ]]; then
+if [[ $KERNEL =~ -(5\.10|6\.1)(-|$) ]]; then
 	noted 'this kernel lacks the tracepoints csd_queue_cpu'
 else
 	between "IPIs" "$(total count '.reason == "ipi" and .object == "toil_remote" and .owner == "sh"')" 15 20
