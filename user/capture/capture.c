@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/arrays.h"
 #include "capture/finish.h"
 #include "capture/platform.h"
 #include "capture/io_loop.h"
@@ -319,6 +320,7 @@ void capture_forget(struct capture *capture, u64 time_ns)
 {
 	for_each_collector(capture, i, forget)
 		collector_at(i)->forget(capture->collector_states[i], time_ns);
+	array_release_spare_room(capture->context.process_changes);
 }
 
 void capture_let_go(struct capture *capture)

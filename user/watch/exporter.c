@@ -10,6 +10,7 @@
 #include "analysis/blame.h"
 #include "analysis/names.h"
 #include "analysis/passes/energy/power.h"
+#include "base/arrays.h"
 #include "base/child.h"
 #include "analysis/passes/storms/storm.h"
 #include "base/temp_file.h"
@@ -394,6 +395,7 @@ static void renew_rates(struct exporter *exporter, GArray *ranked)
 		site->rates.culprit = *culprit;
 		g_array_append_val(exporter->rates, site->rates);
 	}
+	array_release_spare_room(exporter->rates);
 	g_hash_table_remove_all(exporter->counts);
 	exporter->events = 0;
 	exporter->rated_ns = exporter->flight->polled_ns;

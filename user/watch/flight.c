@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/arrays.h"
 #include "watch/packed_stack.h"
 
 #define RECYCLE_ABOVE (PWR_SITE_SLOTS / 2)
@@ -254,6 +255,7 @@ bool flight_tidy(struct flight *flight, u64 keep_ns, GError **error)
 	if (keep_ns >= flight->forgot_ns + FORGET_PAUSE_NS) {
 		capture_forget(flight->capture, keep_ns);
 		flight->forgot_ns = keep_ns;
+		array_release_spare_room(flight->growth);
 		/* Or the history of one busy snapshot would stay resident for weeks. */
 		malloc_trim(0);
 	}

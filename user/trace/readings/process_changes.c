@@ -2,6 +2,8 @@
 /* The "proc" chunk is laid out in docs/internals/file-format.md. */
 #include "trace/readings/process_changes.h"
 
+#include "base/arrays.h"
+
 #define CHUNK_PROCESSES CHUNK_TYPE('p', 'r', 'o', 'c')
 #define BYTES_PER_CHUNK (256U << 10)
 #define CUT_MARK "..."
@@ -70,15 +72,6 @@ static void supersede(struct process_change *change, struct process_change *befo
 	change->kind = PROCESS_FOUND;
 }
 
-/* A GArray never shrinks by itself, and would keep the room of its busiest moment for weeks. */
-static void release_spare_room(GArray *changes)
-{
-	gsize count;
-	g_autofree void *elements = g_array_steal(changes, &count);
-
-	g_array_append_vals(changes, elements, count);
-}
-
 void process_changes_forget(GArray *changes, u64 time_ns)
 {
 	g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
@@ -102,7 +95,7 @@ void process_changes_forget(GArray *changes, u64 time_ns)
 		*change_at(changes, kept++) = change;
 	}
 	g_array_set_size(changes, kept);
-	release_spare_room(changes);
+	array_release_spare_room(changes);
 }
 
 char *process_command_line(const char *arguments, size_t size)
