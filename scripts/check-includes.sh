@@ -38,7 +38,7 @@ capture import analysis
 	analysis/passes/culprits
 report
 	report/formats
-	report/views report/annotate report/suspends
+	report/views report/annotate report/suspends report/topdown
 	report/diff report/export
 	report/html
 watch top

@@ -91,9 +91,7 @@ test_what_cannot_be_read_is_refused_with_its_line() {
 	expect_error "stat.txt:2: cannot read" pwrread import stat.txt
 	printf '%s\n' '2.1E+11,,cycles,5,100.00,,' >stat.txt
 	expect_error "stat.txt:1: cannot read '2.1E" pwrread import stat.txt
-	printf '%s\n' "$HEADING" ' 10      cycles' "$HEADING" ' 10      cycles' >stat.txt
-	expect_error 'stat.txt:3: a second run' pwrread import stat.txt
-	printf '%s\n' "$HEADING" 'retiring  frontend bound' ' 25.5%  24.3%' >stat.txt
+	printf '%s\n' "$HEADING" '' ' 1.0 seconds time elapsed' >stat.txt
 	expect_error 'without --metric-only' pwrread import stat.txt
 	[ ! -e pwrtrace.pwr ] || fail "a refused import left a result"
 }

@@ -318,7 +318,7 @@ test_what_perf_printed_chooses_or_rules_out_a_model() {
 	expect_note 'fit neoverse-v2 as well'
 	counts cpu_cycles=1000 'stall_slot_backend  #  10.0 %  backend_bound=4000'
 	analyse counts.txt
-	expect_json view.json '.rows == []'
+	expect_json view.json '.rows | map([.percent, .source]) == [[10, "perf"]]'
 	expect_note 'with neoverse-n2, backend_bound comes to 80.0%, where perf printed 10.0%'
 }
 

@@ -120,20 +120,34 @@ static void read_constants(struct formulas *formulas)
 	constants[CONSTANT_SECONDS] = duration_ns ? (double)duration_ns / NSEC_PER_SEC : NAN;
 }
 
+static void filter_printed(struct formulas *formulas)
+{
+	const struct filter *filter = &formulas->analysis->filter;
+	struct printed_figure *figures = (void *)formulas->printed->data;
+	guint kept = 0;
+
+	for (guint i = 0; i < formulas->printed->len && !formulas->unfiltered; i++)
+		if (!filter->by_cpu || cpu_mask_has(&filter->cpus, figures[i].cpu))
+			figures[kept++] = figures[i];
+	g_array_set_size(formulas->printed, kept);
+}
+
 static void apply_filter(struct formulas *formulas)
 {
 	const struct filter *filter = &formulas->analysis->filter;
 	const GArray *counts = formulas->counts;
+	const bool has_any = counts->len || formulas->has_printed;
 
-	if (counts->len && (filter->by_time || filter->by_thread || filter->by_cause))
+	if (has_any && (filter->by_time || filter->by_thread || filter->by_cause))
 		formulas->unfiltered =
 			"Counted events cannot be told apart by time, thread or cause, so this filter leaves none. Only --cpu applies to them.";
-	else if (counts->len && filter->by_cpu && !formulas->analysis->result->header.nr_cpus)
+	else if (has_any && filter->by_cpu && !formulas->analysis->result->header.nr_cpus)
 		formulas->unfiltered =
 			"These counts are not by CPU, so --cpu leaves none. 'perf stat -A' gives them by CPU.";
 	formulas->totals = counts_total(counts, filter->by_cpu ? &filter->cpus : NULL);
 	if (formulas->unfiltered)
 		g_array_set_size(formulas->totals, 0);
+	filter_printed(formulas);
 }
 
 /* Older results name one CPU for all, which for a hybrid would mix its types of core. */
@@ -280,6 +294,7 @@ static void destroy(void *state)
 	g_clear_pointer(&formulas->models, g_ptr_array_unref);
 	g_clear_pointer(&formulas->counts, g_array_unref);
 	g_clear_pointer(&formulas->totals, g_array_unref);
+	g_clear_pointer(&formulas->printed, g_array_unref);
 	g_ptr_array_unref(formulas->sampled_metrics);
 	g_ptr_array_unref(formulas->notes);
 	g_free(formulas);
@@ -293,8 +308,10 @@ static void *create(struct analysis *analysis, GError **error)
 	formulas->notes = notes_new();
 	formulas->sampled_metrics = g_ptr_array_new();
 	formulas->counts = counts_read(analysis->result, error);
+	formulas->printed = formulas->counts ? printed_read(analysis->result, error) : NULL;
+	formulas->has_printed = formulas->printed && formulas->printed->len;
 	read_constants(formulas);
-	formulas->models = formulas->counts ? choose_models(formulas, error) : NULL;
+	formulas->models = formulas->printed ? choose_models(formulas, error) : NULL;
 	if (!formulas->models) {
 		destroy(formulas);
 		return NULL;

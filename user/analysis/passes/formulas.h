@@ -12,6 +12,7 @@
 
 #include "analysis/analysis.h"
 #include "model/model_set.h"
+#include "trace/readings/printed.h"
 
 /* What the metrics are worked out for: the whole machine, or one type of a hybrid's cores. */
 struct formula_part {
@@ -32,6 +33,8 @@ struct formulas {
 	double constants[NR_CONSTANTS];
 	GArray *counts; /* of struct event_count: for each copy of an event, on each CPU */
 	GArray *totals; /* the same, over the filter's CPUs */
+	GArray *printed; /* of struct printed_figure: those that the filter keeps */
+	bool has_printed; /* before the filter */
 	const char *unfiltered; /* why counts cannot follow the filter, or NULL if they do */
 	/* Of struct definition: the metrics all of whose events were sampled. */
 	GPtrArray *sampled_metrics;

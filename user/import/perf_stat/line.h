@@ -3,16 +3,28 @@
 #ifndef PWR_IMPORT_PERF_STAT_LINE_H
 #define PWR_IMPORT_PERF_STAT_LINE_H
 
-#include "model/model_guess.h"
+#include "trace/readings/counts.h"
 
 /* A pattern for names that are hardly anything but an event. */
 #define LIKELY_EVENT \
 	"(?:cycles|instructions|slots|branches|faults|[a-z]\\w*[._/-]\\w\\S*)(?::\\w+)?"
+/* The groups of metrics that perf prints by default. */
+#define GROUP_NAME "(?:Topdown|Pipeline)L\\d\\w*"
+/* What people give to -x, as the inside of a character class. */
+#define SEPARATORS ",;|:/@!~^&*=+"
 
 enum stat_form {
 	STAT_PLAIN,
 	STAT_SEPARATED,
 	STAT_JSON,
+};
+
+/* A metric that perf worked out. */
+struct stat_figure {
+	const char *name;
+	const char *unit; /* "%" for any percentage; or NULL */
+	double value;
+	u32 copy; /* from 1 if a table has several columns of this name; else 0 */
 };
 
 struct stat_line {
@@ -23,12 +35,16 @@ struct stat_line {
 		STAT_STARTED, /* "# started on", from -o */
 		STAT_HEADING, /* text: what was counted */
 		STAT_ELAPSED, /* value: seconds */
-		STAT_METRIC, /* only a comment, which can bear the share of the count above */
-		STAT_UNCOUNTED_METRIC, /* such as TopdownL1 */
+		STAT_METRIC, /* only figures, which can bear the share of the count above */
+		STAT_GROUP, /* such as TopdownL1, whose counts are hidden; text: its PMU, or NULL */
+		STAT_ROW, /* of --topdown or --metric-only */
+		STAT_MISFIT, /* a row whose figures cannot be matched with the headings */
 	} kind;
 	enum stat_form form;
+	u64 number;
+	char *excerpt; /* of a malformed line */
 	bool names_event; /* a malformed line does, so it is no output of the counted program */
-	struct printed_metric printed; /* its name is NULL if the line has no percentage */
+	GArray *figures; /* of struct stat_figure, or NULL */
 	double time; /* of its interval's end, or 0 */
 	bool is_summary; /* of the intervals */
 	const char *where; /* its CPU, core, socket or thread; NULL for all. Strings are interned */
@@ -41,13 +57,24 @@ struct stat_line {
 	double percent; /* of the time that it ran; negative if not given */
 };
 
-typedef struct stat_syntax stat_syntax_t;
+#define BLANK_STAT_LINE ((struct stat_line){ .cpu = NO_CPU, .percent = -1 })
 
-struct stat_syntax *stat_syntax_new(void);
-void stat_syntax_free(struct stat_syntax *syntax);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(stat_syntax_t, stat_syntax_free)
+static inline void stat_line_clear(void *data)
+{
+	struct stat_line *line = data;
 
-/* text has no line end. An object of -j that spans lines is given with its last one. */
-void stat_line_parse(struct stat_syntax *syntax, const char *text, struct stat_line *line);
+	g_clear_pointer(&line->figures, g_array_unref);
+	g_clear_pointer(&line->excerpt, g_free);
+}
+
+static inline guint stat_line_nr_figures(const struct stat_line *line)
+{
+	return line->figures ? line->figures->len : 0;
+}
+
+static inline const struct stat_figure *stat_line_figure(const struct stat_line *line, guint index)
+{
+	return &g_array_index(line->figures, struct stat_figure, index);
+}
 
 #endif

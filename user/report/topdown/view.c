@@ -1,30 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 
-#include "analysis/passes/formulas.h"
-#include "base/text.h"
 #include "model/model_guess.h"
-#include "report/formats/format.h"
 #include "report/summary.h"
+#include "report/topdown/text.h"
+#include "report/topdown/tree.h"
 
 #define DISTRUST "Do not trust the top-down metrics"
-#define NAME_WIDTH 34
-
-enum {
-	METRIC,
-	PARENT,
-	CORE_TYPE,
-	PERCENT,
-	THRESHOLD,
-	FLAGGED,
-	VALUE,
-	UNIT,
-	RUNNING,
-	FORMULA,
-	NOTE,
-	DESCRIPTION,
-	NR_COLUMNS
-};
 
 static const struct column columns[NR_COLUMNS] = {
 	[METRIC] = { "metric", TYPE_TEXT, ROLE_KEY, "Its name in the formula file" },
@@ -45,6 +27,8 @@ static const struct column columns[NR_COLUMNS] = {
 		   COLUMN_NOT_IN_TEXT },
 	[DESCRIPTION] = { "description", TYPE_TEXT, ROLE_MAX, "What it measures",
 			  COLUMN_NOT_IN_TEXT },
+	[SOURCE] = { "source", TYPE_TEXT, ROLE_MAX,
+		     "Who worked the figure out: pwrtrace, or perf, which printed it" },
 };
 
 static const struct metric_value *value_at(const GArray *values, guint index)
@@ -154,20 +138,21 @@ static struct cell cell_if_number(double number)
 	return isnan(number) ? (struct cell){ 0 } : cell_real(number);
 }
 
-static void add_metric(struct table *table, const struct formula_part *part, const GArray *values,
-		       guint index, GPtrArray *notes)
+static void add_metric(struct table *table, const struct topdown_tree *tree, guint index)
 {
+	const GArray *values = tree->values;
 	const struct metric_value *value = value_at(values, index);
 	const struct definition *metric = value->metric;
 	const bool is_known = !isnan(value->value);
-	g_autofree char *remark = explain(values, index, notes);
+	const bool is_perfs = g_hash_table_contains(tree->from_perf, metric);
+	g_autofree char *remark = explain(values, index, tree->notes);
 	g_autofree char *share = metric->share_of.text ?
 					 g_strconcat("% of ", metric->share_of.text, NULL) :
 					 g_strdup("%");
 	struct cell row[NR_COLUMNS] = {
 		[METRIC] = cell_text(metric->name),
 		[PARENT] = cell_text(metric->parent ? metric->parent->name : NULL),
-		[CORE_TYPE] = cell_text(part->core_type),
+		[CORE_TYPE] = cell_text(tree->core_type),
 		[THRESHOLD] = cell_if_number(metric->threshold),
 		[FLAGGED] = cell_int_if(is_known, value->flagged),
 		[UNIT] = cell_text(metric->unit.text ? metric->unit.text : share),
@@ -175,15 +160,16 @@ static void add_metric(struct table *table, const struct formula_part *part, con
 		[FORMULA] = cell_text(value->formula),
 		[NOTE] = cell_text(remark),
 		[DESCRIPTION] = cell_text(metric->description.text),
+		[SOURCE] = cell_text(!is_known ? NULL : is_perfs ? SOURCE_PERF : "pwrtrace"),
 	};
 
 	row[metric->unit.text ? VALUE : PERCENT] = cell_if_number(value->value);
 	table_add(table, row);
-	if (is_known && value->share < 1)
+	if (is_known && !is_perfs && value->share < 1)
 		note(table->notes,
 		     "Events took turns on the counters, so their counts are scaled and the metrics are estimates.");
 	if (metric->share_of.text && (value->value < -0.05 || value->value > 100.05))
-		note(notes,
+		note(tree->notes,
 		     "%s is outside 0 to 100%%: its events were counted at different times, or the model does not fit this CPU.",
 		     metric->name);
 }
@@ -212,29 +198,33 @@ static bool has_a_figure(const GArray *values)
 	return false;
 }
 
-static void add_part(const struct formulas *formulas, const struct formula_part *part,
-		     bool may_be_left_out, struct table *table)
+static void note_fault(const struct topdown_tree *tree)
 {
-	g_autoptr(GPtrArray) notes = notes_new();
-	g_autoptr(GArray) values = formulas_overall(formulas, part, notes);
-	g_autofree char *fault = first_level_fault(values);
+	g_autofree char *fault = first_level_fault(tree->values);
 
-	if (may_be_left_out && !has_a_figure(values)) {
-		note(table->notes, "%s has no figures: %s.", part->core_type,
-		     value_at(values, 0)->reason);
-		return;
-	}
-	for (guint i = 0; i < values->len; i++)
-		add_metric(table, part, values, i, notes);
-	note_unknown(values, notes);
-	if (fault)
-		note(notes,
+	if (fault && tree->model)
+		note(tree->notes,
 		     DISTRUST
 		     ": %s. The model %s may not fit this CPU; --cpu-model chooses another.",
-		     fault, part->model->name);
-	for (guint i = 0; i < notes->len; i++)
-		note(table->notes, "%s%s%s", part->core_type ?: "", part->core_type ? ": " : "",
-		     (const char *)notes->pdata[i]);
+		     fault, tree->model->name);
+	else if (fault)
+		note(tree->notes, DISTRUST ": as perf printed them, %s.", fault);
+}
+
+static void add_tree(const struct topdown_tree *tree, bool may_be_left_out, struct table *table)
+{
+	if (may_be_left_out && !has_a_figure(tree->values)) {
+		note(table->notes, "%s has no figures: %s.", tree->core_type ?: tree->model->name,
+		     value_at(tree->values, 0)->reason);
+		return;
+	}
+	for (guint i = 0; i < tree->values->len; i++)
+		add_metric(table, tree, i);
+	note_unknown(tree->values, tree->notes);
+	note_fault(tree);
+	for (guint i = 0; i < tree->notes->len; i++)
+		note(table->notes, "%s%s%s", tree->core_type ?: "", tree->core_type ? ": " : "",
+		     (const char *)tree->notes->pdata[i]);
 }
 
 /* Shares of different pipelines cannot be merged, whatever --group-by says. */
@@ -249,127 +239,42 @@ static void keep_types_apart(struct table *table)
 	table_group_by(table, keys->str, NULL);
 }
 
-static u32 count_parts_with_figures(const struct formulas *formulas)
-{
-	u32 count = 0;
-
-	for (u32 i = 0; i < formulas->nr_parts; i++) {
-		g_autoptr(GPtrArray) unused = notes_new();
-		g_autoptr(GArray) values = formulas_overall(formulas, &formulas->parts[i], unused);
-
-		count += has_a_figure(values);
-	}
-	return count;
-}
-
 static void fill(struct analysis *analysis, struct table *table)
 {
 	const struct formulas *formulas = analysis_state(analysis, &formulas_pass);
-	const bool is_hybrid = formulas->parts[0].core_type;
-	const bool has_typed_figures = is_hybrid && count_parts_with_figures(formulas);
+	g_autoptr(GPtrArray) trees = topdown_trees(formulas);
+	bool is_hybrid = false, has_figures = false, has_perfs = false;
 
+	for (guint i = 0; i < trees->len; i++) {
+		const struct topdown_tree *tree = trees->pdata[i];
+
+		is_hybrid |= tree->core_type != NULL;
+		has_figures |= has_a_figure(tree->values);
+		has_perfs |= g_hash_table_size(tree->from_perf) > 0;
+	}
 	notes_append(table->notes, formulas->notes);
 	if (is_hybrid)
 		keep_types_apart(table);
-	if (!formulas->counts->len && !formulas->sampled_metrics->len && !has_typed_figures) {
+	if (!formulas->counts->len && !formulas->sampled_metrics->len && !formulas->has_printed &&
+	    !(is_hybrid && has_figures)) {
 		note(table->notes,
 		     "This result has no events for top-down analysis. Record with --topdown, or import the output of 'perf stat'.");
 		return;
 	}
-	if (!formulas->nr_parts && !formulas->notes->len &&
+	if (!trees->len && formulas->counts->len && !formulas->notes->len &&
 	    !result_property(analysis->result, PROPERTY_MODEL))
 		note(table->notes,
 		     "These events point to no CPU model. Choose one with --cpu-model, which also says which file to write for a new one.");
-	if (!formulas->nr_parts && formulas->unfiltered)
+	if (!trees->len && formulas->unfiltered)
 		note(table->notes, "%s", formulas->unfiltered);
-	for (u32 i = 0; i < formulas->nr_parts; i++)
-		add_part(formulas, &formulas->parts[i], has_typed_figures, table);
-}
-
-static bool is_of_part(const struct cell *row, const struct formula_part *part)
-{
-	return !part->core_type || !g_strcmp0(row[CORE_TYPE].text, part->core_type);
-}
-
-static void print_line(const struct formula_part *part, const struct cell *row, FILE *out)
-{
-	const struct definition *metric = cpu_model_lookup(part->model, row[METRIC].text);
-	const int indent = 2 * (int)metric->depth, column = metric->unit.text ? VALUE : PERCENT;
-	g_autofree char *figure = format_cell(&columns[column], &row[column]);
-	g_autofree char *unit = text_printable(row[UNIT].text + !metric->unit.text, "");
-	g_autoptr(GString) line = g_string_new(NULL);
-
-	g_string_printf(line, "%*s%-*s %7s %-10s", indent, "", MAX(NAME_WIDTH - indent, 0),
-			metric->name, figure, row[column].kind ? g_strchug(unit) : "");
-	if (row[FLAGGED].integer)
-		g_string_append_printf(line, "  FLAGGED: above %g", metric->threshold);
-	else if (row[THRESHOLD].kind && row[column].kind)
-		g_string_append_printf(line, "  (threshold %g)", metric->threshold);
-	fprintf(out, "%s\n", g_strchomp(line->str));
-}
-
-static bool is_among(const GPtrArray *notes, const char *text)
-{
-	for (guint i = 0; i < notes->len; i++)
-		if (g_str_has_suffix(notes->pdata[i], text))
-			return true;
-	return false;
-}
-
-static GPtrArray *rows_of(const struct table *table, const struct formula_part *part)
-{
-	GPtrArray *rows = g_ptr_array_new();
-
-	for (guint i = 0; i < table->rows->len; i++)
-		if (is_of_part(table_row(table, i), part))
-			g_ptr_array_add(rows, (void *)table_row(table, i));
-	return rows;
-}
-
-static void print_tree(const struct formula_part *part, const GPtrArray *rows, bool is_first,
-		       FILE *out)
-{
-	if (!is_first)
-		fputc('\n', out);
-	format_paragraph(out, "", "Top-down analysis for %s%s%s%s",
-			 part->model->title.text ?: part->model->name, part->core_type ? " (" : "",
-			 part->core_type ?: "", part->core_type ? ")" : "");
-	fputc('\n', out);
-	for (guint i = 0; i < rows->len; i++)
-		print_line(part, rows->pdata[i], out);
-}
-
-static void print_formula(const struct table *table, const struct cell *row, FILE *out)
-{
-	fputc('\n', out);
-	format_paragraph(out, "", "%s%s%s%s%s", row[METRIC].text, row[CORE_TYPE].kind ? " of " : "",
-			 row[CORE_TYPE].kind ? row[CORE_TYPE].text : "",
-			 row[DESCRIPTION].kind ? ": " : "",
-			 row[DESCRIPTION].kind ? row[DESCRIPTION].text : "");
-	format_paragraph(out, "    = ", "%s", row[FORMULA].text);
-	if (row[NOTE].kind && !is_among(table->notes, row[NOTE].text))
-		format_paragraph(out, "    ", "%s", row[NOTE].text);
-}
-
-static void print_text(struct analysis *analysis, const struct table *table, FILE *out)
-{
-	const struct formulas *formulas = analysis_state(analysis, &formulas_pass);
-	u32 nr_trees = 0;
-
-	if (!table->rows->len) {
-		format_text(table, 0, out);
-		return;
-	}
-	for (u32 i = 0; i < formulas->nr_parts; i++) {
-		g_autoptr(GPtrArray) rows = rows_of(table, &formulas->parts[i]);
-
-		if (rows->len)
-			print_tree(&formulas->parts[i], rows, !nr_trees++, out);
-	}
-	for (guint i = 0; i < table->rows->len; i++)
-		if (table_row(table, i)[FLAGGED].kind)
-			print_formula(table, table_row(table, i), out);
-	format_text_notes(table->notes, out);
+	else if (!trees->len && formulas->has_printed)
+		note(table->notes,
+		     "perf printed no top-down metrics; --view perf-metrics has those that it did.");
+	if (has_perfs)
+		note(table->notes,
+		     PERFS_FIGURES " are shown as it printed them, where pwrtrace lacks the counts or the formulas. --view perf-metrics has all that it printed.");
+	for (guint i = 0; i < trees->len; i++)
+		add_tree(trees->pdata[i], is_hybrid && has_figures, table);
 }
 
 static const struct view topdown_view = {
@@ -379,57 +284,22 @@ static const struct view topdown_view = {
 	.nr_columns = NR_COLUMNS,
 	.passes = { &formulas_pass },
 	.fill = fill,
-	.print_text = print_text,
+	.print_text = topdown_print,
 };
 DEFINE_VIEW(topdown_view);
 
 static void add_notes(struct analysis *analysis, const struct table *own, struct table *summary)
 {
 	for (guint i = 0; i < own->notes->len; i++)
-		if (strstr(own->notes->pdata[i], DISTRUST))
+		if (strstr(own->notes->pdata[i], DISTRUST) ||
+		    strstr(own->notes->pdata[i], PERFS_FIGURES))
 			note(summary->notes, "%s", (const char *)own->notes->pdata[i]);
-}
-
-/* The first level and whatever is flagged or, where none of that is known, all that is. */
-static void print_part_summary(struct analysis *analysis, const struct formula_part *part,
-			       const GPtrArray *rows, FILE *out)
-{
-	g_autofree char *type = text_printable(part->core_type ?: "", "");
-	g_autofree char *heading = g_strconcat("Top-down", *type ? " of " : "", type, NULL);
-	bool any_known = false, any_first = false;
-
-	for (guint i = 0; i < rows->len; i++) {
-		const struct cell *row = rows->pdata[i];
-
-		any_known |= row[FLAGGED].kind != CELL_NULL;
-		any_first |= row[FLAGGED].kind && !row[PARENT].kind;
-	}
-	if (!any_known)
-		return;
-	summary_heading(analysis, out, heading, "topdown");
-	for (guint i = 0; i < rows->len; i++) {
-		const struct cell *row = rows->pdata[i];
-
-		if (any_first ? !row[PARENT].kind || row[FLAGGED].integer : row[FLAGGED].kind)
-			print_line(part, row, out);
-	}
-}
-
-static void print_summary(struct analysis *analysis, const struct table *own, FILE *out)
-{
-	const struct formulas *formulas = analysis_state(analysis, &formulas_pass);
-
-	for (u32 i = 0; i < formulas->nr_parts; i++) {
-		g_autoptr(GPtrArray) rows = rows_of(own, &formulas->parts[i]);
-
-		print_part_summary(analysis, &formulas->parts[i], rows, out);
-	}
 }
 
 static const struct summary_part topdown_part = {
 	.order = 65,
 	.view = &topdown_view,
 	.add_metrics = add_notes,
-	.print = print_summary,
+	.print = topdown_print_summary,
 };
 DEFINE_SUMMARY_PART(topdown_part);
