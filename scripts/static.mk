@@ -24,6 +24,7 @@ WRAPPED := $(shell sed -n 's/^[a-z].*[ *]__wrap_\([a-z_]*\)[^a-z_].*/\1/p' scrip
 
 # glibc warns at link time of each call that would load a library on the target.
 override LDFLAGS += -static -Wl,--gc-sections,--fatal-warnings $(WRAPPED:%=-Wl,--wrap=%)
+override CPPFLAGS += -DSTATIC_READER
 PKG_CONFIG := $(PKG_CONFIG) --static
 LIBS += $(STATIC_LIBS)
 

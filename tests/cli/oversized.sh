@@ -35,7 +35,11 @@ each_oversized() {
 	bomb <counts >counts.gz
 	$check inflated-counts 'limit of 200 times its size' "${import[@]}" counts.gz
 	gzip <trace.gz | gzip | gzip | gzip >nested
-	$check nested-gzip 'gzipped many times over' "${import[@]}" nested
+	$check nested-gzip 'limit of 4 times over' "${import[@]}" nested
+	{ cat trace && repeated 0123456789 20000000; } | zstd -1 >trace.zst
+	$check inflated-zstd 'limit of 200 times its size' "${import[@]}" trace.zst
+	repeated 0123456789 20000000 | zip -q trace.zip -
+	$check inflated-zip 'limit of 200 times its size' "${import[@]}" trace.zip
 	seq -f ' 1000      event_%.0f' 100000 | cat counts - >events
 	$check counted-events 'over 2048 events' "${import[@]}" events
 

@@ -7,7 +7,13 @@
 
 #include "base/progress.h"
 #include "base/temp_file.h"
+#include "import/folder.h"
 #include "import/unwrap.h"
+
+static const struct option_spec member_options[] = {
+	{ "import", "member", 0, "NAME", "which file of a zip or tar, if it holds several traces" },
+};
+DEFINE_OPTIONS(member_options);
 
 static bool run_importer(struct import_source *source, struct writer *writer, GError **error)
 {
@@ -53,6 +59,8 @@ static bool import_fd(struct import_source *source, int fd, const char *output, 
 
 	if (isatty(fd))
 		return fail(error, "%s is a terminal; name a trace, or pipe one in", source->name);
+	if (fstat(fd, &in) == 0 && S_ISDIR(in.st_mode))
+		return refuse_folder(source->name, error);
 	if (fstat(fd, &in) == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev &&
 	    in.st_ino == out.st_ino)
 		return fail(

@@ -7,6 +7,7 @@
 #include "import/source.h"
 
 /* Kinds of file that are refused by name come late, and ftrace text takes whatever is left. */
+#define IMPORT_ORDER_FIRST (-100)
 #define IMPORT_ORDER_REFUSED 900
 #define IMPORT_ORDER_LAST 1000
 

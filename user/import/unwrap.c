@@ -5,9 +5,10 @@
 #include <zlib.h>
 
 #include "base/progress.h"
+#include "import/packed.h"
+#include "libraries.h"
 
 #define BUFFER_BYTES (64U << 10)
-#define MAX_LAYERS 5
 /* Traces deflate some 10 to 1. So time stays in proportion to the size of the file. */
 #define MAX_RATIO 200
 #define RATIO_FROM_BYTES (16U << 20)
@@ -20,7 +21,8 @@ struct layer {
 	/* Returns how many bytes it made, 0 at the end. room is at least 4. */
 	size_t (*decode)(struct layer *layer, char *out, size_t room);
 	bool ended;
-	u64 total;
+	u32 depth;
+	struct packed *packed;
 	z_stream zlib;
 	bool is_gzip;
 	bool big_endian;
@@ -32,14 +34,15 @@ struct layer {
 };
 
 struct unwrapper {
+	struct import_source *source;
 	const char *name;
 	int fd;
 	struct writer *writer;
 	GError *error;
 	struct layer *top;
-	u32 nr_layers;
 	bool is_compressed;
-	u64 file_bytes;
+	bool is_cut;
+	struct unpacking unpacking; /* unless it is inside an archive */
 	FILE *stream;
 	char head[BUFFER_BYTES + 1];
 };
@@ -58,7 +61,6 @@ static size_t peek(struct layer *layer, size_t want)
 					    MIN(layer->capacity - layer->end, BUFFER_BYTES));
 
 		layer->end += made;
-		layer->total += made;
 		layer->ended |= !made;
 	}
 	return layer->end;
@@ -82,21 +84,48 @@ static size_t read_file(struct layer *layer, char *out, size_t room)
 
 	if (size < 0)
 		return fail_errno(&unwrapper->error, "cannot read %s", unwrapper->name);
-	unwrapper->file_bytes += size;
-	progress_advance(size);
+	if (!unwrapper->source->nr_archives) {
+		unwrapper->unpacking.file_bytes += size;
+		progress_advance(size);
+	}
 	return size;
 }
 
-static bool within_limit(const struct layer *layer)
+bool unpacking_check_depth(const struct import_source *source, u32 depth, GError **error)
+{
+	return depth <= MAX_WRAPPINGS ||
+	       fail(error, "%s is packed more than the limit of %d times over; unpack it first",
+		    source->name, MAX_WRAPPINGS);
+}
+
+bool unpacking_add(const struct import_source *source, u32 depth, u64 bytes, GError **error)
+{
+	struct unpacking *unpacking = source->unpacking;
+	u64 *total = &unpacking->inflated[MIN(depth, MAX_WRAPPINGS)];
+
+	*total += bytes;
+	if (*total <= RATIO_FROM_BYTES || *total <= MAX_RATIO * unpacking->file_bytes)
+		return true;
+	unpacking->is_past_limit = true;
+	return fail(
+		error,
+		"%s inflates to more than the limit of %d times its size; if it is a trace, inflate it first",
+		source->name, MAX_RATIO);
+}
+
+static size_t count_inflated(const struct layer *layer, size_t made)
 {
 	struct unwrapper *unwrapper = layer->unwrapper;
 
-	if (layer->total > RATIO_FROM_BYTES && layer->total > MAX_RATIO * unwrapper->file_bytes)
-		return fail(
-			&unwrapper->error,
-			"%s inflates to more than the limit of %d times its size; if it is a trace, inflate it first",
-			unwrapper->name, MAX_RATIO);
-	return true;
+	if (!unwrapper->error)
+		unpacking_add(unwrapper->source, layer->depth, made, &unwrapper->error);
+	return made;
+}
+
+static void note_cut(struct unwrapper *unwrapper)
+{
+	unwrapper->is_cut = true;
+	writer_note(unwrapper->writer, "The compressed trace is cut short; what came before is used.");
 }
 
 static size_t inflate_some(struct layer *layer, char *out, size_t room)
@@ -107,7 +136,7 @@ static size_t inflate_some(struct layer *layer, char *out, size_t room)
 
 	zlib->next_out = (u8 *)out;
 	zlib->avail_out = room;
-	while (zlib->avail_out == room && !layer->ended && within_limit(layer)) {
+	while (zlib->avail_out == room && !layer->ended) {
 		int status;
 
 		zlib->avail_in = peek(below, 1);
@@ -120,14 +149,13 @@ static size_t inflate_some(struct layer *layer, char *out, size_t room)
 		if (status == Z_STREAM_END && layer->is_gzip && starts_with(below, "\x1f\x8b"))
 			layer->ended = inflateReset(zlib) != Z_OK;
 		else if (status == Z_BUF_ERROR)
-			writer_note(unwrapper->writer,
-				    "The compressed trace is cut short; what came before is used.");
+			note_cut(unwrapper);
 		else if (status != Z_OK && status != Z_STREAM_END && !unwrapper->error)
 			fail(&unwrapper->error,
 			     "the compressed data of %s is damaged (%s); copy it again, as a binary file",
 			     unwrapper->name, zlib->msg ?: zError(status));
 	}
-	return room - zlib->avail_out;
+	return count_inflated(layer, room - zlib->avail_out);
 }
 
 /* `adb shell` without exec-out turns every line feed into CR LF, even in deflated data. */
@@ -176,15 +204,79 @@ static struct layer *push(struct unwrapper *unwrapper,
 	layer->unwrapper = unwrapper;
 	layer->below = unwrapper->top;
 	layer->decode = decode;
+	layer->depth = unwrapper->source->depth + 1;
 	layer->capacity = BUFFER_BYTES;
 	layer->bytes = g_malloc(layer->capacity);
 	if (decode == inflate_some && inflateInit2(&layer->zlib, GZIP_OR_ZLIB) != Z_OK)
 		fail(&unwrapper->error, "no memory to inflate %s", unwrapper->name);
 	unwrapper->top = layer;
-	unwrapper->nr_layers++;
 	unwrapper->is_compressed |= decode == inflate_some;
 	return layer;
 }
+
+static size_t read_layer(void *context, char *out, size_t room)
+{
+	struct layer *layer = context;
+	size_t size = peek(layer, 1);
+
+	size = MIN(size, room);
+	memcpy(out, ready(layer), size);
+	layer->start += size;
+	return size;
+}
+
+#ifdef WITHOUT_LIBARCHIVE
+static bool unwrap_packed(struct unwrapper *unwrapper, size_t size)
+{
+	return false;
+}
+
+static bool is_archive(const struct layer *layer, size_t size)
+{
+	return false;
+}
+
+static void close_packed(struct layer *layer)
+{
+}
+#else
+static size_t unpack_some(struct layer *layer, char *out, size_t room)
+{
+	struct unwrapper *unwrapper = layer->unwrapper;
+	const size_t made = packed_read(layer->packed, out, room);
+
+	if (!made && packed_is_cut(layer->packed))
+		note_cut(unwrapper);
+	if (!unwrapper->error)
+		packed_ok(layer->packed, unwrapper->name, &unwrapper->error);
+	return count_inflated(layer, made);
+}
+
+static bool unwrap_packed(struct unwrapper *unwrapper, size_t size)
+{
+	struct layer *below = unwrapper->top;
+	struct packed *packed;
+
+	if (!packed_recognises(PACKED_STREAM, ready(below), size))
+		return false;
+	packed = packed_open(PACKED_STREAM, read_layer, below);
+	packed_next(packed);
+	unwrapper->source->depth += packed_nr_layers(packed) - 1;
+	unwrapper->is_compressed = true;
+	push(unwrapper, unpack_some)->packed = packed;
+	return true;
+}
+
+static bool is_archive(const struct layer *layer, size_t size)
+{
+	return packed_recognises(PACKED_ARCHIVE, ready(layer), size);
+}
+
+static void close_packed(struct layer *layer)
+{
+	g_clear_pointer(&layer->packed, packed_close);
+}
+#endif
 
 static bool is_zlib(const u8 *at, const u8 *end)
 {
@@ -219,6 +311,9 @@ static bool unwrap_one(struct unwrapper *unwrapper)
 	const size_t size = peek(top, BUFFER_BYTES);
 	const bool big_endian = starts_with(top, "\xfe\xff");
 
+	/* What shows in an archive's head may belong to any of its files. */
+	if (is_archive(top, size))
+		return false;
 	if (starts_with(top, "\x1f\x8b") || is_zlib(ready(top), ready(top) + size)) {
 		push(unwrapper, inflate_some)->is_gzip = *ready(top) == 0x1f;
 		return true;
@@ -228,7 +323,7 @@ static bool unwrap_one(struct unwrapper *unwrapper)
 		push(unwrapper, narrow_utf16)->big_endian = big_endian;
 		return true;
 	}
-	return unwrap_atrace(unwrapper, size);
+	return unwrap_packed(unwrapper, size) || unwrap_atrace(unwrapper, size);
 }
 
 /* Inflating is far quicker than parsing, so a file past the ratio is refused before any parser. */
@@ -243,13 +338,7 @@ static void inflate_ahead(struct layer *top)
 
 static ssize_t read_stream(void *cookie, char *out, size_t room)
 {
-	struct layer *top = ((struct unwrapper *)cookie)->top;
-	size_t size = peek(top, 1);
-
-	size = MIN(size, room);
-	memcpy(out, ready(top), size);
-	top->start += size;
-	return (ssize_t)size;
+	return (ssize_t)read_layer(((struct unwrapper *)cookie)->top, out, room);
 }
 
 struct unwrapper *unwrapper_new(struct import_source *source, int fd, struct writer *writer)
@@ -257,18 +346,25 @@ struct unwrapper *unwrapper_new(struct import_source *source, int fd, struct wri
 	struct unwrapper *unwrapper = g_new0(struct unwrapper, 1);
 	const bool at_start = lseek(fd, 0, SEEK_CUR) == 0;
 
+	source->unpacking = source->unpacking ?: &unwrapper->unpacking;
+	unwrapper->source = source;
 	unwrapper->name = source->name;
 	unwrapper->fd = fd;
 	unwrapper->writer = writer;
 	push(unwrapper, read_file);
-	while (unwrapper->nr_layers < MAX_LAYERS && unwrap_one(unwrapper))
+	while (unwrap_one(unwrapper) && !unwrapper->error &&
+	       unpacking_check_depth(source, ++source->depth, &unwrapper->error))
 		;
 	if (unwrapper->is_compressed)
 		inflate_ahead(unwrapper->top);
 	source->head_size = peek(unwrapper->top, BUFFER_BYTES);
 	source->head_size = MIN(source->head_size, BUFFER_BYTES);
+	if (!source->head_size && unwrapper->is_cut && !unwrapper->error)
+		fail(&unwrapper->error,
+		     "%s is cut short before the end of its first compressed block; copy it again",
+		     source->name);
 	source->head = memcpy(unwrapper->head, ready(unwrapper->top), source->head_size);
-	source->fd = at_start && unwrapper->nr_layers == 1 ? fd : -1;
+	source->fd = at_start && !unwrapper->top->below ? fd : -1;
 	unwrapper->stream = fopencookie(unwrapper, "r",
 					(cookie_io_functions_t){ .read = read_stream });
 	if (!unwrapper->stream && !unwrapper->error)
@@ -293,9 +389,12 @@ void unwrapper_free(struct unwrapper *unwrapper)
 		unwrapper->top = layer->below;
 		if (layer->decode == inflate_some)
 			inflateEnd(&layer->zlib);
+		close_packed(layer);
 		g_free(layer->bytes);
 		g_free(layer);
 	}
+	if (unwrapper->source->unpacking == &unwrapper->unpacking)
+		unwrapper->source->unpacking = NULL;
 	g_clear_error(&unwrapper->error);
 	g_free(unwrapper);
 }

@@ -30,7 +30,7 @@ static struct pattern group_pattern = {
 };
 /* With -x, the fields of the count are empty. White space as a separator has been stripped. */
 static struct pattern lone_metric_pattern = {
-	"^(?:[" SEPARATORS "]|(?:\\d+\\s+\\d+[.,]\\d+\\s+)?(?:-?\\d+[.,]\\d+\\s+%|(?<=\\s)" GROUP_NAME "))"
+	"^(?:[" SEPARATORS "\\t]|(?:\\d+\\s+\\d+[.,]\\d+\\s+)?(?:-?\\d+[.,]\\d+\\s+%|(?<=\\s)" GROUP_NAME "))"
 };
 /* A unit, an event, its run time and its share, after anything at all in place of the count. */
 static struct pattern any_separated_pattern = {

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A systrace page holds its ftrace text in script elements or, if it is old, in a JavaScript
- * string; Chrome's JSON holds it in a string too. The viewer around it quotes sample events.
+ * string; Chrome's JSON holds it in a string too, and sleepgraph's page in a hidden element. The
+ * viewer around it quotes sample events.
  */
 #include "import/ftrace/ftrace.h"
 
 #define BUFFER_BYTES (64U << 10)
 /* More than any opening, closing or escape. */
 #define LOOKAHEAD 256
+#define SLEEPGRAPH_LOG "<div id=\"ftracelog\""
 
 enum part {
 	PART_OUTSIDE,
@@ -19,6 +21,7 @@ enum part {
 struct page {
 	FILE *stream;
 	enum part part;
+	const char *closing; /* of an element */
 	char separator; /* of its lines, so also of an element's last one */
 	char *at;
 	char *end; /* at a NUL */
@@ -30,8 +33,10 @@ static const struct opening {
 	const char *between; /* what may come before the last character; NULL for anything */
 	char last;
 	enum part part;
+	const char *closing;
 } openings[] = {
-	{ "class=\"trace-data\"", NULL, '>', PART_ELEMENT },
+	{ "class=\"trace-data\"", NULL, '>', PART_ELEMENT, "</script>" },
+	{ SLEEPGRAPH_LOG, NULL, '>', PART_ELEMENT, "</div>" },
 	{ "var linuxPerfData", " =", '"', PART_SCRIPT_STRING },
 	{ "\"systemTraceEvents\"", " :\t\r\n", '"', PART_JSON_STRING },
 	{ "\"androidProcessDump\"", " :\t\r\n", '"', PART_JSON_STRING },
@@ -83,13 +88,14 @@ static void seek_opening(struct page *page, char *limit)
 	if (*last == first->last) {
 		page->at = last + 1;
 		page->part = first->part;
+		page->closing = first->closing;
 	}
 }
 
 static size_t copy_element(struct page *page, char *limit, char *out, size_t room)
 {
 	char *stop = page->at + MIN(room, (size_t)(limit - page->at));
-	size_t size = find(page, stop, "</script>") - page->at;
+	size_t size = find(page, stop, page->closing) - page->at;
 
 	memcpy(out, page->at, size);
 	page->at += size;
@@ -204,14 +210,23 @@ static bool recognises(const struct import_source *source)
 	return is_json(source);
 }
 
+static const char *kind_of(const struct import_source *source)
+{
+	if (is_json(source))
+		return "JSON trace";
+	return strstr(source->head, SLEEPGRAPH_LOG) || strcasestr(source->head, "sleepgraph") ?
+		       "sleepgraph page" :
+		       "systrace page";
+}
+
 static bool import(struct import_source *source, struct writer *writer, GError **error)
 {
 	g_autofree struct page *page = g_new0(struct page, 1);
 	const struct ftrace_input input = {
 		.name = source->name,
-		.kind = is_json(source) ? "JSON trace" : "systrace page",
+		.kind = kind_of(source),
 		.advice =
-			"only ftrace text inside one is read, as 'systrace.py sched idle irq' and 'traceconv systrace' write it",
+			"only ftrace text inside one is read, as 'systrace.py sched idle irq', 'traceconv systrace' and 'sleepgraph -addlogs' write it",
 		.has_other_data = true,
 		.read = read_page,
 		.context = page,
