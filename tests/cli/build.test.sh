@@ -21,7 +21,7 @@ make_here() {
 }
 
 test_each_missing_optional_library_is_named() {
-	local name optional='capstone libdebuginfod libpfm4 libtracecmd libtracefs libzstd ncurses'
+	local name optional='capstone libarchive libdebuginfod libpfm4 libtracecmd libtracefs libzstd nanopb ncurses'
 
 	copy_built_reader
 	# Fewer libraries give fewer folders to include from, which need not compile it all again.
@@ -41,6 +41,10 @@ test_each_missing_optional_library_is_named() {
 	expect_error 'built without libtracecmd' build/pwrread import trace.dat -o out.pwr
 	invent-phone 1 1000 >phone.pwr
 	expect_error 'built without capstone' build/pwrread annotate take_samples phone.pwr
+	expect_error 'built without nanopb' build/pwrread export phone.pwr --format pprof -o profile
+	echo 'a-1 [000] 1.0: cpu_idle: state=0 cpu_id=0' >trace
+	gzip <trace | build/pwrread import - -o out.pwr
+	xz <trace | expect_error "'xz -dc .*built without libarchive" build/pwrread import -
 
 	objcopy --strip-all /bin/sleep app
 	invent-sleeper "$PWD/app" "$(objdump -h app | awk '$2 == ".text" { print $6 }')" >app.pwr

@@ -16,3 +16,7 @@ printf '%s\n' '1.000000000,CPU8191,18446744073709551615,,cycles,5,0.01,,' \
 	'99999999999999999999.000000000,CPU0,1,,instructions,5,100.00,,' >extremes
 printf '{"interval" : 1.0, "cpu" : "%d", "counter-value" : "46.000000", "unit" : "", "event" : "%s", "pcnt-running" : 49.98}\n' \
 	0 cycles 1 ex_ret_ops >json
+printf '%s\n' 'core,cpus,retiring,bad speculation,%  tma_frontend_bound,' 'S0-C0,1,,10.0,20.0,' >table
+printf '%s\n' '5,,cpu_core/cycles/,9,100.00,,' ',9,100.00,,,,TopdownL1 (cpu_core)' \
+	',,,,,40.0,%  tma_backend_bound,bad' ',9,49.00,,,20.0,%  tma_dram_bound' >group
+printf '%s\n' '{"unit" : "retiring"}' '{"metric-value" : "30.0"}' '{"%  tma_retiring" : "30.0"}' >json-table

@@ -60,7 +60,8 @@ static bool copy_data(struct search *search, struct member *into, GError **error
 
 	if (++source->unpacking->nr_members > MAX_MEMBERS) {
 		source->unpacking->is_past_limit = true;
-		return fail(error, "%s holds more than the limit of %d files; unpack the trace first",
+		return fail(error,
+			    "%s holds more than the limit of %d files; unpack the trace first",
 			    source->name, MAX_MEMBERS);
 	}
 	for (size_t size; (size = packed_read(search->packed, bytes, COPY_BYTES));) {
@@ -198,8 +199,9 @@ static bool check_choice(const struct search *search, const char *wanted, GError
 	if (wanted)
 		return fail(error, "%s%s holds no file '%s'; it has %s", name, cut, wanted,
 			    search->files.text->str);
-	return fail(error, "%s%s holds no trace among its %u files: %s. As for the largest, %s", name,
-		    cut, search->files.count, search->files.text->str, search->refusal->message);
+	return fail(error, "%s%s holds no trace among its %u files: %s. As for the largest, %s",
+		    name, cut, search->files.count, search->files.text->str,
+		    search->refusal->message);
 }
 
 static void write_notes(const struct search *search, const char *wanted, struct writer *writer)
@@ -208,7 +210,8 @@ static void write_notes(const struct search *search, const char *wanted, struct 
 
 	writer_property(writer, "imported_member", "%s", shown);
 	if (!wanted && search->files.count > 1)
-		writer_note(writer, "Of the archive's %u files, only %s is a trace that pwrread reads.",
+		writer_note(writer,
+			    "Of the archive's %u files, only %s is a trace that pwrread reads.",
 			    search->files.count, shown);
 	if (packed_is_cut(search->packed))
 		writer_note(writer, "The archive is cut short; what came before is used.");

@@ -14,24 +14,18 @@
 /* A call that meets a cut drops what it had read, so each asks for little. */
 #define STEP_BYTES 512U
 
-#define EACH_FUNCTION(apply)                              \
-	apply(archive_entry_filetype)                     \
-	apply(archive_entry_pathname)                     \
-	apply(archive_error_string)                       \
-	apply(archive_filter_count)                       \
-	apply(archive_read_data)                          \
-	apply(archive_read_free)                          \
-	apply(archive_read_new)                           \
-	apply(archive_read_next_header)                   \
-	apply(archive_read_open)                          \
-	apply(archive_read_open_memory)                   \
-	apply(archive_read_support_filter_bzip2)          \
-	apply(archive_read_support_filter_lz4)            \
-	apply(archive_read_support_filter_xz)             \
-	apply(archive_read_support_filter_zstd)           \
-	apply(archive_read_support_format_raw)            \
-	apply(archive_read_support_format_tar)            \
-	apply(archive_read_support_format_zip_streamable)
+#define EACH_FUNCTION(apply)                                                                       \
+	apply(archive_entry_filetype) apply(archive_entry_pathname) apply(archive_error_string)    \
+		apply(archive_filter_count) apply(archive_read_data) apply(                        \
+			archive_read_free) apply(archive_read_new) apply(archive_read_next_header) \
+			apply(archive_read_open) apply(archive_read_open_memory) apply(            \
+				archive_read_support_filter_bzip2)                                 \
+				apply(archive_read_support_filter_lz4) apply(                      \
+					archive_read_support_filter_xz)                            \
+					apply(archive_read_support_filter_zstd) apply(             \
+						archive_read_support_format_raw)                   \
+						apply(archive_read_support_format_tar) apply(      \
+							archive_read_support_format_zip_streamable)
 
 #define DECLARE(name) typeof(name) *name;
 
@@ -60,7 +54,7 @@ static bool load(void)
 	return true;
 }
 #else
-#define LOOK_UP(name)                    \
+#define LOOK_UP(name)                     \
 	lib.name = dlsym(library, #name); \
 	is_whole &= lib.name != NULL;
 
@@ -128,7 +122,8 @@ static la_ssize_t read_input(struct archive *archive, void *context, const void 
 static void take_failure(struct packed *packed)
 {
 	packed->is_cut = packed->saw_end;
-	packed->fault = g_strchomp(g_strdup(lib.archive_error_string(packed->archive) ?: "damaged"));
+	packed->fault =
+		g_strchomp(g_strdup(lib.archive_error_string(packed->archive) ?: "damaged"));
 }
 
 struct packed *packed_open(enum packing packing, read_fn read, void *context)
@@ -217,6 +212,7 @@ bool packed_is_cut(const struct packed *packed)
 bool packed_ok(const struct packed *packed, const char *name, GError **error)
 {
 	return !packed->fault || packed->is_cut ||
-	       fail(error, "cannot unpack %s (%s); copy it again as a binary file, or unpack it first",
+	       fail(error,
+		    "cannot unpack %s (%s); copy it again as a binary file, or unpack it first",
 		    name, packed->fault);
 }

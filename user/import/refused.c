@@ -24,13 +24,18 @@ static const struct kind kinds[] = {
 	{ 0, "PK\3\4", "a zip archive", "unzip it, and import the trace inside" NO_LIBARCHIVE },
 	{ 257, "ustar", "a tar archive",
 	  "unpack it with 'tar xf', and import the trace inside" NO_LIBARCHIVE },
-	{ 0, "\3757zXZ", "compressed with xz", "use 'xz -dc FILE | pwrread import -'" NO_LIBARCHIVE },
-	{ 0, "\x28\xb5\x2f\xfd", "compressed with zstd", "use 'zstd -dc FILE | pwrread import -'" NO_LIBARCHIVE },
-	{ 4, "1AY&SY", "compressed with bzip2", "use 'bzip2 -dc FILE | pwrread import -'" NO_LIBARCHIVE },
-	{ 0, "\x04\x22\x4d\x18", "compressed with lz4", "use 'lz4 -dc FILE | pwrread import -'" NO_LIBARCHIVE },
+	{ 0, "\3757zXZ", "compressed with xz",
+	  "use 'xz -dc FILE | pwrread import -'" NO_LIBARCHIVE },
+	{ 0, "\x28\xb5\x2f\xfd", "compressed with zstd",
+	  "use 'zstd -dc FILE | pwrread import -'" NO_LIBARCHIVE },
+	{ 4, "1AY&SY", "compressed with bzip2",
+	  "use 'bzip2 -dc FILE | pwrread import -'" NO_LIBARCHIVE },
+	{ 0, "\x04\x22\x4d\x18", "compressed with lz4",
+	  "use 'lz4 -dc FILE | pwrread import -'" NO_LIBARCHIVE },
 	{ 0, "7z\xbc\xaf", "a 7-Zip archive",
 	  "unpack it with '7z x', and import the trace inside" },
-	{ 0, "Rar!\x1a\x07", "a RAR archive", "unpack it with 'unrar x', and import the trace inside" },
+	{ 0, "Rar!\x1a\x07", "a RAR archive",
+	  "unpack it with 'unrar x', and import the trace inside" },
 	{ 0, "PERFILE2", "a perf.data file", "record the events with trace-cmd, or with pwrread" },
 	{ 0, "\xc1\x1f\xfc\xc1", "a CTF stream", RECORD_INSTEAD },
 	{ 0, "\177ELF", "a program", "name a trace" },
@@ -52,7 +57,8 @@ static const struct kind reports[] = {
 	  "a report of PowerTOP, which has totals and no events", RECORD_INSTEAD },
 };
 
-static const struct kind ctf_metadata = { .name = "a CTF trace's metadata", .advice = RECORD_INSTEAD };
+static const struct kind ctf_metadata = { .name = "a CTF trace's metadata",
+					  .advice = RECORD_INSTEAD };
 
 static const struct kind perfetto = {
 	.name = "a Perfetto protobuf trace",

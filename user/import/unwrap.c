@@ -125,7 +125,8 @@ static size_t count_inflated(const struct layer *layer, size_t made)
 static void note_cut(struct unwrapper *unwrapper)
 {
 	unwrapper->is_cut = true;
-	writer_note(unwrapper->writer, "The compressed trace is cut short; what came before is used.");
+	writer_note(unwrapper->writer,
+		    "The compressed trace is cut short; what came before is used.");
 }
 
 static size_t inflate_some(struct layer *layer, char *out, size_t room)

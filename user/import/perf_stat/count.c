@@ -46,13 +46,11 @@ static double grouped_number(const char *text)
 }
 
 /* perf groups digits only in plain output, but a spreadsheet may: "1,234" events are whole ones. */
-static bool may_be_grouped(const struct stat_line *line,
-			   const char *text)
+static bool may_be_grouped(const struct stat_line *line, const char *text)
 {
 	if (line->form != STAT_SEPARATED)
 		return line->form == STAT_PLAIN;
-	return !line->unit && !strstr(line->text, "-clock") &&
-	       pattern_fits(&grouped_pattern, text);
+	return !line->unit && !strstr(line->text, "-clock") && pattern_fits(&grouped_pattern, text);
 }
 
 void count_set_value(struct stat_line *line, const char *text)
@@ -63,8 +61,7 @@ void count_set_value(struct stat_line *line, const char *text)
 									  COUNT_NOT_COUNTED;
 		return;
 	}
-	line->value = may_be_grouped(line, text) ? grouped_number(text) :
-							   decimal(text);
+	line->value = may_be_grouped(line, text) ? grouped_number(text) : decimal(text);
 	if ((line->unit && pattern_fits(&magnitude_pattern, line->unit)) ||
 	    !g_ascii_isdigit(*text) || text[strspn(text, "0123456789.,' ")] ||
 	    !(line->value <= (double)G_MAXUINT64))
@@ -96,11 +93,11 @@ static bool runs_on(const char *event, const char *separator)
 	const char *closing = opening ? strchr(opening + 1, '/') : NULL;
 	const char *first = strstr(event, separator);
 
-	return closing ? (first && first < opening) || strstr(closing + 1, separator) : first != NULL;
+	return closing ? (first && first < opening) || strstr(closing + 1, separator) :
+			 first != NULL;
 }
 
-bool count_parse_separated(const char *text,
-			    struct stat_line *line)
+bool count_parse_separated(const char *text, struct stat_line *line)
 {
 	g_autoptr(GMatchInfo) found = pattern_match(&separated_pattern, text);
 	g_autofree char *separator = found ? match_field(found, "s") : NULL;
@@ -117,7 +114,8 @@ bool count_parse_separated(const char *text,
 	line->cgroup = match_interned(found, "cgroup");
 	line->percent = share ? decimal(share) : -1;
 	count_set_value(line, count);
-	if ((!share && line->cgroup) || (!strchr(":-", *separator) && runs_on(line->text, separator)))
+	if ((!share && line->cgroup) ||
+	    (!strchr(":-", *separator) && runs_on(line->text, separator)))
 		line->kind = STAT_MALFORMED;
 	if (metric)
 		figures_from_fields(metric, line);

@@ -38,9 +38,9 @@ struct stat_figure figure_labelled(const char *label)
 
 bool figure_is_telling(const struct stat_figure *figure)
 {
-	return figure->name &&
-	       (topdown_metric_named(figure->name) || pattern_fits(&telling_pattern, figure->name) ||
-		(figure->unit && strchr(figure->name, '_')));
+	return figure->name && (topdown_metric_named(figure->name) ||
+				pattern_fits(&telling_pattern, figure->name) ||
+				(figure->unit && strchr(figure->name, '_')));
 }
 
 void figure_add(struct stat_line *line, struct stat_figure figure, const char *value)

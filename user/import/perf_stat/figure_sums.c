@@ -80,8 +80,8 @@ static void take_count(struct figure_sums *sums, const struct stat_line *line)
 		g_ptr_array_add(sums->pmus, (void *)pmu);
 	if ((!strcmp(event, "cycles") || !strcmp(event, "cpu-cycles")) &&
 	    !*numbered(sums->cycles, line->where, pmu, 0))
-		*numbered(sums->cycles, line->where, pmu, 0) =
-			g_array_append_val(sums->cycle_counts, line->value)->len;
+		*numbered(sums->cycles, line->where, pmu,
+			  0) = g_array_append_val(sums->cycle_counts, line->value)->len;
 }
 
 static struct figure_sum *sum_of(struct figure_sums *sums, const struct printed_figure *figure)
@@ -142,7 +142,9 @@ static void take_figure(struct figure_sums *sums, const struct stat_line *line,
 	struct printed_figure figure = {
 		.name = printed->name,
 		.unit = printed->unit,
-		.place = line->where ?: line->kind == STAT_ROW ? line->cgroup : NULL,
+		.place = line->where			?:
+				 line->kind == STAT_ROW ? line->cgroup :
+							  NULL,
 		.cpu = line->cpu,
 		.value = printed->value,
 		.running_percent = line->percent,

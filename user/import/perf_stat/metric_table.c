@@ -7,10 +7,10 @@
 #define MAX_TABLE_COLUMNS 512
 #define CELL "-?(?:\\d+(?:[.,]\\d+)?|nan|inf)%?"
 /* The headings that have spaces, from before perf gave its metrics names. */
-#define PHRASE                                                                                   \
-	"(?:(?:frontend|backend|memory|core) bound|bad speculation|(?:heavy|light) operations|"  \
-	"branch mispredict|machine clears|fetch (?:latency|bandwidth)|insn per cycle|"           \
-	"stalled cycles per insn|(?:frontend|backend) cycles idle|CPUs utilized|"                \
+#define PHRASE                                                                                  \
+	"(?:(?:frontend|backend|memory|core) bound|bad speculation|(?:heavy|light) operations|" \
+	"branch mispredict|machine clears|fetch (?:latency|bandwidth)|insn per cycle|"          \
+	"stalled cycles per insn|(?:frontend|backend) cycles idle|CPUs utilized|"               \
 	"\\S+ of all (?:\\S+ ){0,2}?(?:branches|refs|accesses|hits))(?!\\w)"
 
 struct table_column {
@@ -27,10 +27,9 @@ static struct pattern no_headings_pattern = { "(?<![\\w.-])\\d+(?![\\w])|[#<]|\\
 /* perf ends each heading with the separator, though a spreadsheet may drop the last. */
 static struct pattern separator_pattern = { "(?|([" SEPARATORS "])$|([,;|\\t]))" };
 /* A long heading is only one space from the last, so spaces alone cannot part them. */
-static struct pattern heading_pattern = {
-	PHRASE "|(?:%[a-z]*|percent of \\w+)\\s+\\S+|"
-	       "(?:per \\w+(?: \\w+)?|[^\\s_]+)  (?!" PHRASE ")\\w+|\\S+"
-};
+static struct pattern heading_pattern = { PHRASE "|(?:%[a-z]*|percent of \\w+)\\s+\\S+|"
+						 "(?:per \\w+(?: \\w+)?|[^\\s_]+)  (?!" PHRASE
+						 ")\\w+|\\S+" };
 static struct pattern spaced_row_pattern = { "^(?:(?<cgroup>[a-z/]\\S*)\\s+)?\?(?=(?:" CELL
 					     "(?:\\s+|$))+$)" };
 static struct pattern separated_row_pattern = { "^(?:[-\\d.%\\s" SEPARATORS "]|nan|inf)+$" };

@@ -25,12 +25,12 @@ static struct pattern prefix_pattern = {
 	"(?!-?\\d[\\d.,']*%?" SEPARATOR "|<not )([^#]{1,32}?-\\d+)(?=" SEPARATOR
 	"+(?:[\\d<#]|" GROUP_NAME ")))(?:" SEPARATOR "+|$))?"
 };
-static struct pattern group_pattern = {
-	"(?:" GROUP_NAME "|^\\w*(?=\\s*[(#]))\\s*(?:\\((?<pmu>\\w+)\\))?"
-};
+static struct pattern group_pattern = { "(?:" GROUP_NAME
+					"|^\\w*(?=\\s*[(#]))\\s*(?:\\((?<pmu>\\w+)\\))?" };
 /* With -x, the fields of the count are empty. White space as a separator has been stripped. */
 static struct pattern lone_metric_pattern = {
-	"^(?:[" SEPARATORS "\\t]|(?:\\d+\\s+\\d+[.,]\\d+\\s+)?(?:-?\\d+[.,]\\d+\\s+%|(?<=\\s)" GROUP_NAME "))"
+	"^(?:[" SEPARATORS
+	"\\t]|(?:\\d+\\s+\\d+[.,]\\d+\\s+)?(?:-?\\d+[.,]\\d+\\s+%|(?<=\\s)" GROUP_NAME "))"
 };
 /* A unit, an event, its run time and its share, after anything at all in place of the count. */
 static struct pattern any_separated_pattern = {
@@ -81,7 +81,8 @@ static void parse_prefix(struct line_text *text, struct stat_line *line)
 	g_autofree char *where = found ? g_match_info_fetch(found, 3) : NULL;
 
 	text->fields = text->body = found ? match_end(found) : text->start;
-	for (const char *at = text->body; at > text->start && strchr(SEPARATORS " \t", at[-1]); at--)
+	for (const char *at = text->body; at > text->start && strchr(SEPARATORS " \t", at[-1]);
+	     at--)
 		if (at[-1] != ' ')
 			text->fields = at + strspn(at, " ");
 	line->time = time ? decimal(time) : 0;
@@ -136,7 +137,8 @@ static void parse_body(struct stat_parser *parser, const struct line_text *text,
 		metric_table_end(&parser->table);
 		return;
 	}
-	if (metric_table_take_row(&parser->table, text->fields, text->fields - text->margin, line) ||
+	if (metric_table_take_row(&parser->table, text->fields, text->fields - text->margin,
+				  line) ||
 	    metric_table_take_headings(&parser->table, text->start, text->start - text->margin,
 				       parser->follows_heading) ||
 	    parse_uncounted(text, line))

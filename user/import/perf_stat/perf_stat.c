@@ -115,8 +115,9 @@ static GArray *printed_for_guess(const struct stat_run *run)
 		const struct topdown_metric *known = topdown_metric_named(figure->name);
 
 		if (known && !figure->was_fraction && printed->len < MAX_PRINTED_METRICS)
-			g_array_append_val(printed, ((struct printed_metric){
-							    known->name, figure->value, figure->core_type }));
+			g_array_append_val(printed,
+					   ((struct printed_metric){ known->name, figure->value,
+								     figure->core_type }));
 	}
 	return printed;
 }

@@ -68,7 +68,7 @@ static void add_pending(struct stat_run *run)
 	count_add(&g_array_index(run->counts, struct event_count, *place - 1), &count);
 	if (run->nr_events > MAX_COUNTED_EVENTS || run->counts->len > MAX_COUNTS)
 		fail(&run->error, "%s has over %d events, or over %u counts by CPU; count fewer",
-			    run->name, MAX_COUNTED_EVENTS, MAX_COUNTS);
+		     run->name, MAX_COUNTED_EVENTS, MAX_COUNTS);
 }
 
 static void become_sure(struct stat_run *run, enum stat_form form)

@@ -24,7 +24,8 @@ typedef struct stat_run {
 	GError *doubt; /* about a line that may be the program's */
 	enum stat_form doubt_form;
 	GHashTable *numbers; /* of the events, and of their places in counts */
-	GHashTable *copies; /* how often an event, or a row, has come in one place in this interval */
+	GHashTable
+		*copies; /* how often an event, or a row, has come in one place in this interval */
 	struct stat_line pending; /* a count, whose share may come on a later line */
 	u32 nr_events;
 	double interval;

@@ -8,7 +8,8 @@
 #define LISTED_RUNS 5
 
 static const struct option_spec run_options[] = {
-	{ "import", "run", 0, "N", "which run of perf stat, if the file has several: from 1, or last" },
+	{ "import", "run", 0, "N",
+	  "which run of perf stat, if the file has several: from 1, or last" },
 };
 DEFINE_OPTIONS(run_options);
 
@@ -86,7 +87,8 @@ static guint period_of(const GArray *lines)
 
 		if (counts->len % period)
 			continue;
-		while (i < counts->len && is_same_count(counts->pdata[i], counts->pdata[i - period]))
+		while (i < counts->len &&
+		       is_same_count(counts->pdata[i], counts->pdata[i - period]))
 			i++;
 		if (i == counts->len)
 			return period;
@@ -117,8 +119,7 @@ static void take_line(struct runs *runs, struct stat_line *line)
 {
 	const bool is_mark = line->time || line->is_summary || line->kind == STAT_STARTED ||
 			     line->kind == STAT_HEADING || line->kind == STAT_ELAPSED;
-	const bool starts_list = is_listed_count(line) &&
-				 !runs->current->time &&
+	const bool starts_list = is_listed_count(line) && !runs->current->time &&
 				 (!runs->current->target || runs->current->is_over);
 
 	if (is_mark || runs->held->len == MAX_HELD_LINES)

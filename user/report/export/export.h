@@ -9,8 +9,11 @@
 
 /* Chrome's Trace Event Format, which Perfetto opens. */
 bool export_trace_json(struct analysis *analysis, FILE *out, GPtrArray *notes, GError **error);
-/* A line per stack, for flame graphs. stacks is "samples" or "wakeups". */
+/* A line per stack, for flame graphs. stacks is "samples", "wakeups" or "timers". */
 bool export_folded(struct analysis *analysis, const char *stacks, FILE *out, GPtrArray *notes,
 		   GError **error);
+/* The same stacks for pprof, with all their measures, and their owners as labels. Needs nanopb. */
+bool export_pprof(struct analysis *analysis, const char *stacks, FILE *out, GPtrArray *notes,
+		  GError **error);
 
 #endif

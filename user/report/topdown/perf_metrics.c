@@ -46,8 +46,7 @@ static void add_figure(struct table *table, const struct printed_figure *figure)
 	if (figure->nr_intervals > 1) {
 		row[LOWEST] = cell_real(figure->lowest);
 		row[HIGHEST] = cell_real(figure->highest);
-		note(table->notes,
-		     "Each value is the mean of its intervals, weighted by their %s.",
+		note(table->notes, "Each value is the mean of its intervals, weighted by their %s.",
 		     figure->cycles ? "cycles if it is a top-down metric" : "lengths");
 	}
 	for (u32 i = 0; i < NR_COLUMNS; i++)

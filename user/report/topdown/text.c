@@ -13,7 +13,8 @@ static bool is_perfs(const struct cell *row)
 	return !g_strcmp0(row[SOURCE].text, SOURCE_PERF);
 }
 
-static void print_line(const struct table *table, const struct topdown_tree *tree, const struct cell *row, FILE *out)
+static void print_line(const struct table *table, const struct topdown_tree *tree,
+		       const struct cell *row, FILE *out)
 {
 	const struct definition *metric = topdown_tree_find(tree, row[METRIC].text)->metric;
 	const int indent = 2 * (int)metric->depth, column = metric->unit.text ? VALUE : PERCENT;
@@ -50,8 +51,8 @@ static GPtrArray *rows_of(const struct table *table, const struct topdown_tree *
 	return rows;
 }
 
-static void print_tree(const struct table *table, const struct topdown_tree *tree, const GPtrArray *rows, bool is_first,
-		       FILE *out)
+static void print_tree(const struct table *table, const struct topdown_tree *tree,
+		       const GPtrArray *rows, bool is_first, FILE *out)
 {
 	const struct cpu_model *model = tree->model;
 
@@ -100,8 +101,8 @@ void topdown_print(struct analysis *analysis, const struct table *table, FILE *o
 }
 
 /* The first level and whatever is flagged or, where none of that is known, all that is. */
-static void print_tree_summary(struct analysis *analysis, const struct table *table, const struct topdown_tree *tree,
-			       const GPtrArray *rows, FILE *out)
+static void print_tree_summary(struct analysis *analysis, const struct table *table,
+			       const struct topdown_tree *tree, const GPtrArray *rows, FILE *out)
 {
 	g_autofree char *type = text_printable(tree->core_type ?: "", "");
 	g_autofree char *heading = g_strconcat("Top-down", *type ? " of " : "", type, NULL);

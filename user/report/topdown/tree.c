@@ -107,8 +107,9 @@ static struct definition *define(struct topdown_tree *tree, const struct topdown
 static void add_last_child(struct topdown_tree *tree, const struct topdown_metric *known,
 			   const struct cpu_model *described)
 {
-	const struct metric_value *parent =
-		known->parent ? topdown_tree_find(tree, known->parent->name) : NULL;
+	const struct metric_value *parent = known->parent ?
+						    topdown_tree_find(tree, known->parent->name) :
+						    NULL;
 	const struct metric_value value = {
 		define(tree, known, parent ? parent->metric : NULL, described),
 		.value = NAN,
@@ -166,7 +167,8 @@ static char *parts_of(const struct mean *mean)
 static void note_mean(struct topdown_tree *tree, const struct mean *mean, const char *parts)
 {
 	if (parts && mean->by_cycles)
-		note(tree->notes, PERFS_FIGURES " are means of %s, weighted by their cycles.", parts);
+		note(tree->notes, PERFS_FIGURES " are means of %s, weighted by their cycles.",
+		     parts);
 	else if (parts)
 		note(tree->notes,
 		     PERFS_FIGURES
@@ -178,8 +180,7 @@ static void note_mean(struct topdown_tree *tree, const struct mean *mean, const 
 	if (mean->first->was_fraction)
 		note(tree->notes, PERFS_FIGURES " were printed as fractions, to few digits.");
 	if (tree->core_type && g_str_has_prefix(tree->core_type, UNNAMED_CORE_TYPE))
-		note(tree->notes,
-		     PERFS_FIGURES
+		note(tree->notes, PERFS_FIGURES
 		     " repeat, as they do for each type of core, and it names no type. 'perf stat -M TopdownL1' does.");
 }
 
@@ -195,9 +196,9 @@ static void set_value(struct topdown_tree *tree, struct metric_value *value,
 		.value = mean.value,
 		.contribution = g_strcmp0(value->metric->share_of.text, "slots") ? NAN : mean.value,
 		.share = mean.running_percent / 100,
-		.formula = parts ? g_strdup_printf("the mean of perf's %s over %s, from %.1f to %.1f",
-						   mean.first->name, parts, mean.lowest,
-						   mean.highest) :
+		.formula = parts ? g_strdup_printf(
+					   "the mean of perf's %s over %s, from %.1f to %.1f",
+					   mean.first->name, parts, mean.lowest, mean.highest) :
 				   g_strdup_printf("perf's %s", mean.first->name),
 	};
 	g_hash_table_add(tree->from_perf, (void *)value->metric);
@@ -219,8 +220,8 @@ static void flag_again(struct topdown_tree *tree)
 /* Maps each metric that was printed to its figures, and its other ancestors to none. */
 static GHashTable *figures_by_metric(const GPtrArray *figures)
 {
-	GHashTable *table =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	GHashTable *table = g_hash_table_new_full(NULL, NULL, NULL,
+						  (GDestroyNotify)g_ptr_array_unref);
 
 	for (guint i = 0; i < figures->len; i++) {
 		const struct printed_figure *figure = figures->pdata[i];
@@ -264,7 +265,8 @@ static bool is_in_tree(const struct printed_figure *figure)
 static bool has_tree(const GPtrArray *trees, const char *core_type)
 {
 	for (guint i = 0; i < trees->len; i++)
-		if (!g_strcmp0(((const struct topdown_tree *)trees->pdata[i])->core_type, core_type))
+		if (!g_strcmp0(((const struct topdown_tree *)trees->pdata[i])->core_type,
+			       core_type))
 			return true;
 	return false;
 }

@@ -160,7 +160,9 @@ static void add_metric(struct table *table, const struct topdown_tree *tree, gui
 		[FORMULA] = cell_text(value->formula),
 		[NOTE] = cell_text(remark),
 		[DESCRIPTION] = cell_text(metric->description.text),
-		[SOURCE] = cell_text(!is_known ? NULL : is_perfs ? SOURCE_PERF : "pwrtrace"),
+		[SOURCE] = cell_text(!is_known ? NULL :
+				     is_perfs  ? SOURCE_PERF :
+						 "pwrtrace"),
 	};
 
 	row[metric->unit.text ? VALUE : PERCENT] = cell_if_number(value->value);
@@ -271,8 +273,8 @@ static void fill(struct analysis *analysis, struct table *table)
 		note(table->notes,
 		     "perf printed no top-down metrics; --view perf-metrics has those that it did.");
 	if (has_perfs)
-		note(table->notes,
-		     PERFS_FIGURES " are shown as it printed them, where pwrtrace lacks the counts or the formulas. --view perf-metrics has all that it printed.");
+		note(table->notes, PERFS_FIGURES
+		     " are shown as it printed them, where pwrtrace lacks the counts or the formulas. --view perf-metrics has all that it printed.");
 	for (guint i = 0; i < trees->len; i++)
 		add_tree(trees->pdata[i], is_hybrid && has_figures, table);
 }
