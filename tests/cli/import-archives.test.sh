@@ -155,7 +155,7 @@ test_a_real_suspend_log_gives_the_same_from_a_zipped_page() {
 test_other_tools_reports_are_refused_by_name() {
 	local instead="record with pwrread, or with 'trace-cmd record"
 
-	printf 'Core\tCPU\tAvg_MHz\tBusy%%\tPkgWatt\n-\t-\t100\t5.00\t3.50\n' >table
+	printf 'Core\tCPU\tAvg_MHz\tIPC\tPkgWatt\n-\t-\t100\t0.50\t3.50\n0\t0\t100\t0.50\t3.50\n' >table
 	printf 'turbostat version 2024.05.10\ncpu0: MSR_PLATFORM_INFO: 0x0\n' >verbose
 	printf '10.003 sec\r\nPkgWatt\r\n3.50\r\n' >one-column
 	for file in table verbose one-column; do

@@ -91,7 +91,9 @@ test_tables_of_every_form() {
 
 	expect_levels "$USUAL" "$HEADING" '' "$(printf '%20s ' "${old[@]}")" 'S0-C3 1  30,0%  10,0%  20,0%  40,0%'
 	expect_levels '20 40 30' "$HEADING" "$(printf '%20s ' "${old[@]}")" "$(printf '%20s ' 30.0% '' 20.0% 40.0%)"
-	expect_levels '20 10 40' "core,cpus,$(printf '%s,' "${old[@]}")" 'S0-C0,1,,10.0,20.0,40.0,'
+	expect_levels '20 10 40' "core,cpus,$(printf '%s,' "${old[@]}")" 'S0-C0,1,,10.0,20.0,40.0,' \
+		'S0-C1,1,n/a,50.0,20.0,30.0,'
+	expect_stderr 'cannot be matched with the headings: 1 \(the first is line 3'
 	expect_levels "$USUAL" " time,$(printf '%%  tma_%s;' retiring bad_speculation frontend_bound backend_bound)" \
 		'     1.000000000;30.0;;;10.0;20.0;40.0;;'
 	expect_levels "$USUAL" '{}' '{"core" : "S0-D0-C0", "aggregate-number" : 2, "%  tma_retiring" : "30.0", "%  tma_bad_speculation" : "10.0", "%  tma_frontend_bound" : "20.0", "%  tma_backend_bound" : "40.0", "GHz" : "none"}'

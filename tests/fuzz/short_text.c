@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "capture/collectors/event_names.h"
 #include "import/ftrace/parse.h"
-#include "import/perf_stat/line.h"
+#include "import/perf_stat/parse.h"
 #include "report/diff/gate.h"
 #include "symbols/jit.h"
 #include "symbols/kallsyms.h"
@@ -136,15 +136,12 @@ static void show_name(char *text)
 /* Far more of them than perf_stat.c gets through, which imports a file for each. */
 static void parse_stat_line(char *text)
 {
-	static struct stat_syntax *syntax;
+	g_autoptr(stat_parser_t) parser = stat_parser_new();
 	struct stat_line line;
 
-	if (!syntax)
-		syntax = stat_syntax_new();
-	/* Ends any object that an earlier input began. */
-	stat_line_parse(syntax, "}", &line);
-	stat_line_parse(syntax, text, &line);
+	stat_parser_read(parser, text, &line);
 	g_assert(line.kind != STAT_COUNT || (line.text && isfinite(line.value)));
+	stat_line_clear(&line);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -4,6 +4,7 @@
 #include "import/perf_stat/pattern.h"
 #include "model/topdown_names.h"
 
+#define THRESHOLD "(?:(?:less |nearly )?(?:good|bad)|unknown)"
 #define NUMBER "-?\\d{1,20}(?:[.,]\\d{1,20})?"
 
 /* Two spaces part a unit from its metric's name. The older names are phrases, and have no unit. */
@@ -12,11 +13,10 @@ static struct pattern label_pattern = {
 	"(?<name>\\w+_[\\w.]+(?![\\w./-])|[\\w/][\\w/.-]*(?: [\\w/.-]+){0,7})"
 };
 static struct pattern comment_pattern = { "#\\s*(?<value>" NUMBER ")(?<label>[\\s%][^#]*)" };
-static struct pattern fields_pattern = {
-	"(?<![\\d.])(?<value>" NUMBER ")(?<s>(?<c>[^\\w.%])\\k<c>?) ?"
-	"(?<label>(?:[%A-Za-z]|/sec).*?)"
-	"(?:\\k<s>(?:(?:less |nearly )?(?:good|bad)|unknown)?)?$"
-};
+static struct pattern fields_pattern = { "(?<![\\d.])(?<value>" NUMBER
+					 ")(?<s>(?<c>[^\\w.%])\\k<c>?) ?"
+					 "(?!" THRESHOLD "$)(?<label>(?:[%A-Za-z]|/sec).*?)"
+					 "(?:\\k<s>" THRESHOLD "?)?$" };
 static struct pattern number_pattern = { "^" NUMBER "%?$" };
 /* -x and -j drop the percent sign of these. */
 static struct pattern percentage_pattern = { "(?:^| )of all |cycles idle$" };
@@ -38,9 +38,10 @@ struct stat_figure figure_labelled(const char *label)
 
 bool figure_is_telling(const struct stat_figure *figure)
 {
-	return figure->name && (topdown_metric_named(figure->name) ||
-				pattern_fits(&telling_pattern, figure->name) ||
-				(figure->unit && strchr(figure->name, '_')));
+	return figure->name &&
+	       (topdown_metric_named(figure->name) ||
+		pattern_fits(&telling_pattern, figure->name) ||
+		(figure->unit && g_ascii_islower(*figure->name) && strchr(figure->name, '_')));
 }
 
 void figure_add(struct stat_line *line, struct stat_figure figure, const char *value)

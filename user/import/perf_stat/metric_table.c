@@ -77,12 +77,14 @@ void metric_table_add_column(struct metric_table *table, const char *label)
 	add_column(table, label, 0);
 }
 
+/* One is not enough: turbostat has a column IPC too. */
 bool metric_table_is_telling(const struct metric_table *table)
 {
+	guint count = 0;
+
 	for (guint i = 0; i < table->columns->len; i++)
-		if (figure_is_telling(&column_at(table, i)->figure))
-			return true;
-	return false;
+		count += figure_is_telling(&column_at(table, i)->figure);
+	return count && 3 * count >= table->columns->len;
 }
 
 static char **split_fields(const char *text, char separator)
@@ -126,7 +128,8 @@ bool metric_table_take_headings(struct metric_table *table, const char *text, si
 		return false;
 	places = pattern_match(&places_pattern, text);
 	headings = places ? match_end(places) : text;
-	is_expected |= *text == '#' && places && match_interned(places, "time");
+	is_expected |= *text == '#' && places && match_interned(places, "time") &&
+		       strstr(text, "time");
 	metric_table_init(&fresh);
 	split_headings(&fresh, headings, indent + (headings - text));
 	if (!is_expected && !metric_table_is_telling(&fresh)) {
@@ -211,17 +214,19 @@ bool metric_table_take_row(const struct metric_table *table, const char *text, s
 
 	if (!table->columns->len)
 		return false;
-	if (table->separator) {
-		if (!pattern_fits(&separated_row_pattern, text))
-			return false;
-		line->form = STAT_SEPARATED;
-		fill_from_fields(table, text, line);
-		return true;
-	}
-	found = pattern_match(&spaced_row_pattern, text);
-	if (!found)
+	found = pattern_match(table->separator ? &separated_row_pattern : &spaced_row_pattern,
+			      text);
+	/* With a time or a place it is a row, whatever follows. */
+	if (!found && !(*text && (line->time || line->where)))
 		return false;
-	line->cgroup = match_interned(found, "cgroup");
-	fill_from_words(table, match_end(found), indent + (match_end(found) - text), line);
+	line->form = table->separator ? STAT_SEPARATED : STAT_PLAIN;
+	if (!found) {
+		line->kind = STAT_MISFIT;
+	} else if (table->separator) {
+		fill_from_fields(table, text, line);
+	} else {
+		line->cgroup = match_interned(found, "cgroup");
+		fill_from_words(table, match_end(found), indent + (match_end(found) - text), line);
+	}
 	return true;
 }

@@ -215,7 +215,7 @@ static bool is_telling(const struct stat_line *line, const char *text, bool is_n
 							    G_REGEX_CASELESS, 0));
 	case STAT_ROW:
 	case STAT_MISFIT:
-		return line->time || (is_near_top && has_telling_figure(line));
+		return line->time || (is_near_top && (line->where || has_telling_figure(line)));
 	case STAT_GROUP:
 	case STAT_METRIC:
 		return is_near_top && has_telling_figure(line);
