@@ -103,18 +103,18 @@ test_damage_is_never_read_as_a_trace() {
 }
 
 test_limits_hold_across_the_files_of_an_archive() {
-	sleeps 1 >0
+	sleeps 1 >depth0
 	for depth in 1 2 3 4 5; do
-		tar cf $depth $((depth - 1))
+		tar cf depth$depth depth$((depth - 1))
 	done
-	expect_wakeups 1 4
-	expect_error 'limit of 4 times over' pwrread import 5
-	xz <0 | zstd | bzip2 | xz | lz4 >streams
+	expect_wakeups 1 depth4
+	expect_error 'limit of 4 times over' pwrread import depth5
+	xz <depth0 | zstd | bzip2 | xz | lz4 >streams
 	expect_error 'limit of 4 times over' pwrread import streams
 	# Each of these is under the limit alone.
 	head -c 9000000 < <(yes "$(printf '%0999d' 0)") | zstd >a.zst
 	cp a.zst b.zst
-	zip -q both.zip 0 a.zst b.zst
+	zip -q both.zip depth0 a.zst b.zst
 	expect_error 'limit of 200 times its size' pwrread import both.zip
 	touch empty
 	head -n 10001 < <(yes empty) | tar cf many.tar --hard-dereference -T -

@@ -226,6 +226,15 @@ static const char *wanted_in(const struct import_source *source)
 								     NULL;
 }
 
+/* A compressed tar ends before the checksum around it, which must still be checked. */
+static void read_to_end(const struct import_source *source)
+{
+	char bytes[BUFSIZ];
+
+	while (source->fd < 0 && fread(bytes, 1, sizeof(bytes), source->stream))
+		;
+}
+
 static bool import(struct import_source *source, struct writer *writer, GError **error)
 {
 	g_autoptr(GString) files = g_string_new(NULL), traces = g_string_new(NULL);
@@ -237,6 +246,7 @@ static bool import(struct import_source *source, struct writer *writer, GError *
 		  check_choice(&search, wanted, error);
 
 	if (ok) {
+		read_to_end(source);
 		write_notes(&search, wanted, writer);
 		ok = import_member(source, &search.chosen, writer, error);
 	}

@@ -14,25 +14,6 @@
 /* A call that meets a cut drops what it had read, so each asks for little. */
 #define STEP_BYTES 512U
 
-#define EACH_FUNCTION(apply)                                                                       \
-	apply(archive_entry_filetype) apply(archive_entry_pathname) apply(archive_error_string)    \
-		apply(archive_filter_count) apply(archive_read_data) apply(                        \
-			archive_read_free) apply(archive_read_new) apply(archive_read_next_header) \
-			apply(archive_read_open) apply(archive_read_open_memory) apply(            \
-				archive_read_support_filter_bzip2)                                 \
-				apply(archive_read_support_filter_lz4) apply(                      \
-					archive_read_support_filter_xz)                            \
-					apply(archive_read_support_filter_zstd) apply(             \
-						archive_read_support_format_raw)                   \
-						apply(archive_read_support_format_tar) apply(      \
-							archive_read_support_format_zip_streamable)
-
-#define DECLARE(name) typeof(name) *name;
-
-static struct {
-	EACH_FUNCTION(DECLARE)
-} lib;
-
 struct packed {
 	struct archive *archive;
 	read_fn read;
@@ -46,49 +27,40 @@ struct packed {
 };
 
 #ifdef STATIC_READER
-#define LINK(name) lib.name = name;
+#define LIB(name) name
 
 static bool load(void)
 {
-	EACH_FUNCTION(LINK)
 	return true;
 }
 #else
-#define LOOK_UP(name)                     \
-	lib.name = dlsym(library, #name); \
-	is_whole &= lib.name != NULL;
+#define LIB(name) ((typeof(name) *)dlsym(library, #name))
 
+static void *library;
+
+/* The filter for zstd is the newest function that is used. */
 static bool load(void)
 {
-	static bool is_whole;
-	static void *library;
-
-	if (library)
-		return is_whole;
-	library = dlopen(LIBARCHIVE_SONAME, RTLD_LAZY);
-	if (!library)
-		return false;
-	is_whole = true;
-	EACH_FUNCTION(LOOK_UP)
-	return is_whole;
+	library = library ?: dlopen(LIBARCHIVE_SONAME, RTLD_LAZY);
+	return library && LIB(archive_read_support_filter_zstd);
 }
 #endif
 
 /* gzip is left to zlib: libarchive skips its checksum, and loses the last 64 KiB before a cut. */
 static struct archive *new_reader(enum packing packing)
 {
-	struct archive *archive = lib.archive_read_new();
+	struct archive *archive = LIB(archive_read_new)();
 
 	if (packing == PACKED_ARCHIVE) {
-		lib.archive_read_support_format_tar(archive);
-		lib.archive_read_support_format_zip_streamable(archive);
+		LIB(archive_read_support_format_tar)(archive);
+		LIB(archive_read_support_format_zip_streamable)(archive);
 		return archive;
 	}
-	lib.archive_read_support_filter_bzip2(archive);
-	lib.archive_read_support_filter_lz4(archive);
-	lib.archive_read_support_filter_xz(archive);
-	lib.archive_read_support_filter_zstd(archive);
-	lib.archive_read_support_format_raw(archive);
+	LIB(archive_read_support_filter_bzip2)(archive);
+	LIB(archive_read_support_filter_lz4)(archive);
+	LIB(archive_read_support_filter_xz)(archive);
+	LIB(archive_read_support_filter_zstd)(archive);
+	LIB(archive_read_support_format_raw)(archive);
 	return archive;
 }
 
@@ -101,11 +73,11 @@ bool packed_recognises(enum packing packing, const void *head, size_t size)
 	if (!size || !*(const char *)head || !load())
 		return false;
 	archive = new_reader(packing);
-	is_open = lib.archive_read_open_memory(archive, head, size) == ARCHIVE_OK;
+	is_open = LIB(archive_read_open_memory)(archive, head, size) == ARCHIVE_OK;
 	/* Any bytes open as a raw file, unless a filter took them and needs more than the head. */
 	is_packed = packing == PACKED_ARCHIVE ? is_open :
-						!is_open || lib.archive_filter_count(archive) > 1;
-	lib.archive_read_free(archive);
+						!is_open || LIB(archive_filter_count)(archive) > 1;
+	LIB(archive_read_free)(archive);
 	return is_packed;
 }
 
@@ -123,7 +95,7 @@ static void take_failure(struct packed *packed)
 {
 	packed->is_cut = packed->saw_end;
 	packed->fault =
-		g_strchomp(g_strdup(lib.archive_error_string(packed->archive) ?: "damaged"));
+		g_strchomp(g_strdup(LIB(archive_error_string)(packed->archive) ?: "damaged"));
 }
 
 struct packed *packed_open(enum packing packing, read_fn read, void *context)
@@ -133,14 +105,14 @@ struct packed *packed_open(enum packing packing, read_fn read, void *context)
 	packed->archive = new_reader(packing);
 	packed->read = read;
 	packed->context = context;
-	if (lib.archive_read_open(packed->archive, packed, NULL, read_input, NULL) != ARCHIVE_OK)
+	if (LIB(archive_read_open)(packed->archive, packed, NULL, read_input, NULL) != ARCHIVE_OK)
 		take_failure(packed);
 	return packed;
 }
 
 void packed_close(struct packed *packed)
 {
-	lib.archive_read_free(packed->archive);
+	LIB(archive_read_free)(packed->archive);
 	g_free(packed->fault);
 	g_free(packed->name);
 	g_free(packed);
@@ -151,9 +123,9 @@ static int read_header(struct packed *packed, struct archive_entry **entry)
 {
 	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 	locale_t usual = uselocale(utf8);
-	const int status = lib.archive_read_next_header(packed->archive, entry);
+	const int status = LIB(archive_read_next_header)(packed->archive, entry);
 	const char *name = status == ARCHIVE_OK || status == ARCHIVE_WARN ?
-				   lib.archive_entry_pathname(*entry) :
+				   LIB(archive_entry_pathname)(*entry) :
 				   NULL;
 
 	packed->nr_entries++;
@@ -176,7 +148,7 @@ const char *packed_next(struct packed *packed)
 			break;
 		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
 			take_failure(packed);
-		else if (lib.archive_entry_filetype(entry) == AE_IFREG)
+		else if (LIB(archive_entry_filetype)(entry) == AE_IFREG)
 			return packed->name;
 	}
 	return NULL;
@@ -184,11 +156,12 @@ const char *packed_next(struct packed *packed)
 
 size_t packed_read(struct packed *packed, char *out, size_t room)
 {
+	typeof(archive_read_data) *read_data = LIB(archive_read_data);
 	size_t made = 0;
 
 	while (made < room && !packed->fault) {
-		const la_ssize_t size = lib.archive_read_data(packed->archive, out + made,
-							      MIN(room - made, STEP_BYTES));
+		const la_ssize_t size = read_data(packed->archive, out + made,
+						  MIN(room - made, STEP_BYTES));
 
 		if (size < 0)
 			take_failure(packed);
@@ -201,7 +174,7 @@ size_t packed_read(struct packed *packed, char *out, size_t room)
 
 u32 packed_nr_layers(const struct packed *packed)
 {
-	return MAX(lib.archive_filter_count(packed->archive) - 1, 1);
+	return MAX(LIB(archive_filter_count)(packed->archive) - 1, 1);
 }
 
 bool packed_is_cut(const struct packed *packed)

@@ -35,7 +35,6 @@ struct layer {
 
 struct unwrapper {
 	struct import_source *source;
-	const char *name;
 	int fd;
 	struct writer *writer;
 	GError *error;
@@ -83,7 +82,7 @@ static size_t read_file(struct layer *layer, char *out, size_t room)
 	ssize_t size = read(unwrapper->fd, out, room);
 
 	if (size < 0)
-		return fail_errno(&unwrapper->error, "cannot read %s", unwrapper->name);
+		return fail_errno(&unwrapper->error, "cannot read %s", unwrapper->source->name);
 	if (!unwrapper->source->nr_archives) {
 		unwrapper->unpacking.file_bytes += size;
 		progress_advance(size);
@@ -154,7 +153,7 @@ static size_t inflate_some(struct layer *layer, char *out, size_t room)
 		else if (status != Z_OK && status != Z_STREAM_END && !unwrapper->error)
 			fail(&unwrapper->error,
 			     "the compressed data of %s is damaged (%s); copy it again, as a binary file",
-			     unwrapper->name, zlib->msg ?: zError(status));
+			     unwrapper->source->name, zlib->msg ?: zError(status));
 	}
 	return count_inflated(layer, room - zlib->avail_out);
 }
@@ -209,7 +208,7 @@ static struct layer *push(struct unwrapper *unwrapper,
 	layer->capacity = BUFFER_BYTES;
 	layer->bytes = g_malloc(layer->capacity);
 	if (decode == inflate_some && inflateInit2(&layer->zlib, GZIP_OR_ZLIB) != Z_OK)
-		fail(&unwrapper->error, "no memory to inflate %s", unwrapper->name);
+		fail(&unwrapper->error, "no memory to inflate %s", unwrapper->source->name);
 	unwrapper->top = layer;
 	unwrapper->is_compressed |= decode == inflate_some;
 	return layer;
@@ -249,7 +248,7 @@ static size_t unpack_some(struct layer *layer, char *out, size_t room)
 	if (!made && packed_is_cut(layer->packed))
 		note_cut(unwrapper);
 	if (!unwrapper->error)
-		packed_ok(layer->packed, unwrapper->name, &unwrapper->error);
+		packed_ok(layer->packed, unwrapper->source->name, &unwrapper->error);
 	return count_inflated(layer, made);
 }
 
@@ -349,7 +348,6 @@ struct unwrapper *unwrapper_new(struct import_source *source, int fd, struct wri
 
 	source->unpacking = source->unpacking ?: &unwrapper->unpacking;
 	unwrapper->source = source;
-	unwrapper->name = source->name;
 	unwrapper->fd = fd;
 	unwrapper->writer = writer;
 	push(unwrapper, read_file);
