@@ -14,6 +14,7 @@ struct lane {
 	u64 time_ns;
 	u64 lost;
 	u64 lost_before; /* this result */
+	u64 lost_samples; /* they leave no gap, so they count for the samples' own lane */
 	s32 idle_state;
 	struct pwr_task_id running;
 	GHashTable *irq_names; /* as last written */
@@ -263,7 +264,10 @@ void encoder_add(struct encoder *encoder, const struct event *event)
 		write_state(encoder, lane);
 		break;
 	case EV_LOST:
-		add_loss(encoder, lane, event);
+		if (event->flags & EVENT_LOST_SAMPLES)
+			lane->lost_samples += event->value;
+		else
+			add_loss(encoder, lane, event);
 		break;
 	case EV_IRQ_ENTER:
 		add_irq(encoder, lane, event);
@@ -329,6 +333,9 @@ GArray *encoder_losses(const struct encoder *encoder)
 		struct lane_loss loss = { cpu, PWR_LANE_MAIN,
 					  lane ? lane->lost - lane->lost_before : 0 };
 
+		if (loss.lost)
+			g_array_append_val(losses, loss);
+		loss = (struct lane_loss){ cpu, PWR_LANE_NMI, lane ? lane->lost_samples : 0 };
 		if (loss.lost)
 			g_array_append_val(losses, loss);
 	}

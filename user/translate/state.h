@@ -112,6 +112,7 @@ struct translator {
 	struct encoder *encoder;
 	struct functions *functions;
 	struct timer_sites *sites;
+	const struct trace_header *description; /* or NULL */
 	thread_identifier identify; /* NULL unless the trace is live */
 	void *identify_context;
 	u32 nr_results; /* that a live trace has begun */
@@ -239,6 +240,9 @@ void ipis_sent(struct translator *translator, const struct ftrace_record *record
 void ipis_emit_sending(struct translator *translator, const struct ftrace_record *record);
 /* Nothing more can show what ended the CPU's last sleep. */
 void ipis_end_sleep(struct translator *translator, struct traced_cpu *cpu);
+
+/* profiles.c */
+void profiles_fill_header(const struct translator *translator, struct trace_header *header);
 
 /* work.c */
 void work_add(struct translator *translator, struct traced_cpu *cpu,

@@ -432,6 +432,7 @@ void translator_finish(struct translator *translator, u64 start_ns, u64 end_ns,
 	/* Most kernels trace a cancel for every expiry too, and only the expiry tells it apart. */
 	if (!(header.has & TRACE_HAS_TIMER_EXPIRE) && !translator->hrtimer_cancels_are_real)
 		header.has &= ~TRACE_HAS_TIMER_CANCEL;
+	profiles_fill_header(translator, &header);
 	coverage_save(translator, buffers, end_ns, &header);
 	attempts_save(translator, &header, end_ns);
 	write_notes(translator, end_ns - start_ns);

@@ -16,4 +16,9 @@ void translator_finish(struct translator *translator, u64 start_ns, u64 end_ns,
 		       const struct buffer_stats *buffers, GHashTable *dumped_pids);
 void translator_free(struct translator *translator);
 
+/* EV_SAMPLE, or EV_LOST with EVENT_LOST_SAMPLES, in order of time with the records. */
+void translator_add_sampled(struct translator *translator, const struct event *event);
+/* The result's header takes its architecture, release, counters and topology. It must last. */
+void translator_describe(struct translator *translator, const struct trace_header *description);
+
 #endif
