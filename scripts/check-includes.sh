@@ -28,7 +28,7 @@ capture import analysis
 	capture/sideband
 	capture/collectors capture/inspection capture/instances capture/blockers
 	capture/doctor capture/tracefs
-	import/perf_stat
+	import/perf_stat import/perfetto
 	import/ftrace
 	import/systrace import/trace_dat
 	analysis/replay

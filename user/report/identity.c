@@ -298,12 +298,13 @@ void identity_add_notes(const struct analysis *analysis, struct table *table)
 	const struct filter *filter = &analysis->filter;
 	const struct processes *processes = analysis->names->processes;
 	const bool wants_commands = shows_key(table, "command");
+	const bool imported_commands = result_property(analysis->result, "processes_found");
 	const bool wants_cgroups = shows_cgroup(table) || filter->units->wanted->len ||
 				   filter->cgroups->wanted->len;
 
-	if (!processes->has_records && (wants_commands || wants_cgroups))
-		note(table->notes,
-		     "Command lines, cgroups, units and containers are not known: %s.",
+	if (!processes->has_records && ((wants_commands && !imported_commands) || wants_cgroups))
+		note(table->notes, "%s, units and containers are not known: %s.",
+		     imported_commands ? "Cgroups" : "Command lines, cgroups",
 		     result_is_import(analysis->result) ?
 			     "an imported trace does not have them" :
 			     "the pwrread or the module that made this result did not record them");

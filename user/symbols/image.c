@@ -213,7 +213,9 @@ static void consult_binary(struct images *images, struct image *image, struct pl
 						  "put the binary itself under --sysroot");
 		return;
 	}
-	if (!is_named(place))
+	/* An import may have a name without knowing where the function starts. */
+	if (!is_named(place) ||
+	    (!location->offset && binary_function(binary, location->image_address)))
 		name_place(image, binary, place);
 	if (wants_lines && binary_has_lines(binary, location->image_address)) {
 		u64 address = location->image_address;

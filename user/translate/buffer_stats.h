@@ -10,6 +10,7 @@ struct buffer_stats {
 	bool wrapped;
 	u64 overwritten; /* events; 0 if it does not say how many */
 	bool has_uncounted_loss; /* some loss between events comes without a number */
+	const char *advice; /* what would keep them from wrapping; NULL for ftrace's own buffers */
 };
 
 #endif

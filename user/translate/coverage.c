@@ -96,8 +96,9 @@ static void note_wrapping(const struct translator *translator, const struct buff
 
 	writer_note(
 		translator->writer,
-		"The trace's buffers wrapped and overwrote their oldest %s%sevents, so its CPUs begin at different times. A larger buffer_size_kb ('trace-cmd record -b', 'atrace -b') keeps them.",
-		buffers->overwritten ? count : "", buffers->overwritten ? " " : "");
+		"The trace's buffers wrapped and overwrote their oldest %s%sevents, so its CPUs begin at different times. %s keeps them.",
+		buffers->overwritten ? count : "", buffers->overwritten ? " " : "",
+		buffers->advice ?: "A larger buffer_size_kb ('trace-cmd record -b', 'atrace -b')");
 }
 
 /*

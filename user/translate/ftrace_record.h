@@ -69,6 +69,7 @@ enum ftrace_context {
 #define FT_BEGINS \
 	0x80 /* a phase of a suspend, a callback or a wakeup source begins, and does not end */
 #define FT_RESCHEDULES 0x100 /* an IPI with no callback; function is its sender, or NULL */
+#define FT_TIMER_IS_ALIAS 0x200 /* timer is no address, and stands for its timer only for a while */
 
 /* Events come at most so many places out of order, or they count as lost. */
 #define REORDER_WINDOW 16384

@@ -2,7 +2,8 @@
 /*
  * Early in a boot, and under kptr_restrict, a trace gives every timer the address 0. Timers are
  * followed by address, so each is given an invented one here: an expiry gets that of the pending
- * arming with the same callback and the nearest deadline.
+ * arming with the same callback and the nearest deadline. Perfetto hides addresses too, but gives
+ * each an alias for a while. As long as that holds, it tells the timer exactly.
  */
 #include "translate/state.h"
 
@@ -15,6 +16,7 @@
 struct arming {
 	const struct kernel_function *callback; /* NULL in a free place */
 	u64 address;
+	u64 alias;
 	u64 sequence;
 	s64 deadline; /* in ns, or on the wheel in jiffies */
 	u32 slack_ns;
@@ -24,15 +26,46 @@ struct arming {
 
 struct hidden_timers {
 	u64 nr_counted;
+	u32 nr_used; /* the places after these have never held an arming */
 	struct arming pending[MAX_PENDING];
 };
+
+static const struct arming *end_of(const struct hidden_timers *hidden)
+{
+	return hidden->pending + hidden->nr_used;
+}
+
+/*
+ * Ends the arming that has this record's alias, or else takes the one that the CPU has just
+ * cancelled. Its callback is NULL if there is neither.
+ */
+static struct hidden_timer take_by_alias(struct hidden_timers *hidden, struct traced_cpu *cpu,
+					 const struct ftrace_record *record)
+{
+	struct hidden_timer found = { 0 };
+
+	if (!record->timer)
+		return found;
+	for (struct arming *at = hidden->pending; at < end_of(hidden); at++) {
+		if (at->callback && at->alias == record->timer) {
+			found = (struct hidden_timer){ at->callback, at->address, at->alias };
+			at->callback = NULL;
+			return found;
+		}
+	}
+	if (cpu->hidden_cancel.alias == record->timer) {
+		found = cpu->hidden_cancel;
+		cpu->hidden_cancel.alias = 0;
+	}
+	return found;
+}
 
 /* Storms count distinct timers, so a callback gets no more addresses than it has pending at once. */
 static u64 free_address(const struct hidden_timers *hidden, const struct kernel_function *callback)
 {
 	u64 used = 0;
 
-	for (const struct arming *at = hidden->pending; at < hidden->pending + MAX_PENDING; at++)
+	for (const struct arming *at = hidden->pending; at < end_of(hidden); at++)
 		if (at->callback == callback && at->address - callback->address < 63)
 			used |= 1ULL << (at->address - callback->address);
 	return callback->address + __builtin_ctzll(~used);
@@ -58,16 +91,18 @@ static struct arming *place_for(struct hidden_timers *hidden, u64 address)
 {
 	struct arming *best = hidden->pending;
 
-	for (struct arming *at = hidden->pending; at < hidden->pending + MAX_PENDING; at++) {
+	for (struct arming *at = hidden->pending; at < end_of(hidden); at++) {
 		if (at->callback && at->address == address)
 			return at;
 		if (best->callback && (!at->callback || at->sequence < best->sequence))
 			best = at;
 	}
+	if (hidden->nr_used < MAX_PENDING && (!hidden->nr_used || best->callback))
+		return &hidden->pending[hidden->nr_used++];
 	return best;
 }
 
-static u64 on_start(struct hidden_timers *hidden, const struct traced_cpu *cpu,
+static u64 on_start(struct hidden_timers *hidden, struct traced_cpu *cpu,
 		    const struct ftrace_record *record)
 {
 	const struct kernel_function *callback = record->function;
@@ -76,12 +111,20 @@ static u64 on_start(struct hidden_timers *hidden, const struct traced_cpu *cpu,
 	const bool is_restart = !in_task && cpu->hidden_expiry.callback == callback &&
 				callback->kind != PWR_KIND_WORK;
 	const struct traced_thread *owner = in_task ? cpu->running : NULL;
-	const u64 address = is_restart ? cpu->hidden_expiry.address :
-					 new_address(hidden, callback, owner);
+	const struct hidden_timer known = take_by_alias(hidden, cpu, record);
+	u64 address;
 
+	if (known.callback == callback)
+		address = known.address;
+	else if (is_restart || (record->timer && cpu->hidden_expiry.alias == record->timer &&
+				cpu->hidden_expiry.callback == callback))
+		address = cpu->hidden_expiry.address;
+	else
+		address = new_address(hidden, callback, owner);
 	*place_for(hidden, address) = (struct arming){
 		.callback = callback,
 		.address = address,
+		.alias = record->timer,
 		.sequence = record->sequence,
 		.deadline = record->value,
 		.slack_ns = record->id,
@@ -112,7 +155,11 @@ static u64 on_expiry(struct hidden_timers *hidden, struct traced_cpu *cpu,
 	struct arming *nearest = NULL;
 	u64 least = G_MAXUINT64;
 
-	for (struct arming *at = hidden->pending; at < hidden->pending + MAX_PENDING; at++) {
+	cpu->hidden_expiry = take_by_alias(hidden, cpu, record);
+	if (cpu->hidden_expiry.callback == record->function)
+		return cpu->hidden_expiry.address;
+	cpu->hidden_expiry.alias = record->timer;
+	for (struct arming *at = hidden->pending; at < end_of(hidden); at++) {
 		if (distance(at, record) < least) {
 			least = distance(at, record);
 			nearest = at;
@@ -126,13 +173,16 @@ static u64 on_expiry(struct hidden_timers *hidden, struct traced_cpu *cpu,
 	return cpu->hidden_expiry.address;
 }
 
-/* A thread that wakes early cancels its own sleep. Any other cancel stays unexplained. */
-static u64 on_cancel(struct hidden_timers *hidden, const struct traced_cpu *cpu,
+/* A thread that wakes early cancels its own sleep. Without an alias, no other is explained. */
+static u64 on_cancel(struct hidden_timers *hidden, struct traced_cpu *cpu,
 		     const struct ftrace_record *record)
 {
+	cpu->hidden_cancel = take_by_alias(hidden, cpu, record);
+	if (cpu->hidden_cancel.callback)
+		return cpu->hidden_cancel.address;
 	if (!is_in_task(cpu, record) || !cpu->running || !cpu->running->tid)
 		return 0;
-	for (struct arming *at = hidden->pending; at < hidden->pending + MAX_PENDING; at++) {
+	for (struct arming *at = hidden->pending; at < end_of(hidden); at++) {
 		if (at->callback && at->sleeper_tid == cpu->running->tid &&
 		    at->on_wheel == !!(record->flags & FT_WHEEL)) {
 			at->callback = NULL;
@@ -150,6 +200,7 @@ u64 hidden_timer_address(struct translator *translator, struct traced_cpu *cpu,
 
 	if (!translator->hidden_timers)
 		translator->hidden_timers = g_new0(struct hidden_timers, 1);
+	translator->has_timer_aliases |= !!record->timer;
 	if (record->type == FT_TIMER_CANCEL)
 		return on_cancel(translator->hidden_timers, cpu, record);
 	address = record->type == FT_TIMER_START ?

@@ -4,6 +4,7 @@
  * a process dump, by the flags of the thread's fork, and by the pid in its own "B|pid|" markers.
  */
 #include "translate/state.h"
+#include "translate/translate.h"
 
 #include "trace/readings/process_changes.h"
 #include "trace/readings/thread_groups.h"
@@ -121,16 +122,54 @@ static u32 pid_of(void *translator, u32 tid)
 	return membership ? membership->member.pid : 0;
 }
 
+void translator_add_process(struct translator *translator, const struct process_change *found)
+{
+	if (!translator->found_processes)
+		translator->found_processes = process_changes_new();
+	process_change_add(translator->found_processes, found);
+}
+
+/* A process's name is its main thread's: the first for its first state, and else the last. */
+static void add_found(struct translator *translator, GArray *changes, GHashTable *pids)
+{
+	const GArray *found = translator->found_processes;
+	bool has_commands = false;
+
+	for (guint i = 0; found && i < found->len; i++) {
+		struct process_change change = g_array_index(found, struct process_change, i);
+		void *pid = GUINT_TO_POINTER(change.pid);
+		const struct traced_thread *leader = g_hash_table_lookup(translator->threads, pid);
+		const bool is_first = g_hash_table_add(pids, pid);
+		char name[PWR_COMM_LEN + 1] = "";
+
+		if (leader)
+			memcpy(name,
+			       is_first && leader->membership->first_name[0] ?
+				       leader->membership->first_name :
+				       leader->comm,
+			       PWR_COMM_LEN);
+		if (*name)
+			change.name = name;
+		has_commands |= !!change.command;
+		process_change_add(changes, &change);
+	}
+	if (has_commands)
+		writer_property(translator->writer, "processes_found", "%u", g_hash_table_size(pids));
+}
+
 /* A process's other threads may run long before its main thread, which gives the name, is seen. */
 static void save_first_names(struct translator *translator)
 {
 	g_autoptr(GArray) found = process_changes_new();
+	g_autoptr(GHashTable) described = g_hash_table_new(NULL, NULL);
 
+	add_found(translator, found, described);
 	for (guint i = 0; i < translator->memberships->len; i++) {
 		struct membership *own = translator->memberships->pdata[i];
 
 		if (own->member.pid && own->member.pid == own->member.tid &&
-		    !own->member.forked_ns && own->first_name[0])
+		    !own->member.forked_ns && own->first_name[0] &&
+		    !g_hash_table_contains(described, GUINT_TO_POINTER(own->member.pid)))
 			process_change_add(found,
 					   &(struct process_change){ .kind = PROCESS_FOUND,
 								     .pid = own->member.pid,

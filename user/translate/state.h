@@ -64,6 +64,12 @@ struct unexplained_sleep {
 	enum pwr_vector vector;
 };
 
+struct hidden_timer {
+	const struct kernel_function *callback;
+	u64 address; /* the invented one */
+	u64 alias; /* see FT_TIMER_IS_ALIAS; or 0 */
+};
+
 struct traced_cpu {
 	u32 id;
 	u64 first_ns; /* of its first record */
@@ -86,10 +92,8 @@ struct traced_cpu {
 	struct held_cancel cancels[2]; /* of an hrtimer, and of a wheel timer */
 	u64 expired_timer; /* the hrtimer that may yet restart itself */
 	struct timer_site_info *expired_site;
-	struct {
-		const struct kernel_function *callback;
-		u64 address;
-	} hidden_expiry; /* the last timer without an address that expired here */
+	struct hidden_timer hidden_expiry; /* the last timer without an address that expired here */
+	struct hidden_timer hidden_cancel; /* the last that was cancelled here by its alias */
 };
 
 struct suspends {
@@ -120,6 +124,7 @@ struct translator {
 	GHashTable *threads;
 	GHashTable *timers;
 	GPtrArray *memberships; /* of every thread so far, also of those whose tid was used again */
+	GArray *found_processes; /* of struct process_change, or NULL */
 	struct hidden_timers *hidden_timers; /* NULL while every timer has had an address */
 	struct suspends suspends;
 	struct attempts attempts;
@@ -135,6 +140,7 @@ struct translator {
 	bool traces_ipis;
 	bool traces_timer_irq;
 	bool hrtimer_cancels_are_real;
+	bool has_timer_aliases;
 	u64 too_late;
 	u64 uncounted_ns; /* threads' running time before their CPU's first switch */
 	u32 nr_cpus;

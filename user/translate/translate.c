@@ -53,6 +53,7 @@ void translator_free(struct translator *translator)
 	g_hash_table_unref(translator->threads);
 	g_hash_table_unref(translator->timers);
 	g_ptr_array_unref(translator->memberships);
+	g_clear_pointer(&translator->found_processes, g_array_unref);
 	attempts_clear(&translator->attempts);
 	g_free(translator->hidden_timers);
 	g_free(translator);
@@ -217,7 +218,8 @@ static void on_timer(struct translator *translator, struct traced_cpu *cpu,
 {
 	struct ftrace_record with_address;
 
-	if (!record->timer && record->type >= FT_TIMER_START && record->type <= FT_TIMER_EXPIRE) {
+	if ((!record->timer || record->flags & FT_TIMER_IS_ALIAS) &&
+	    record->type >= FT_TIMER_START && record->type <= FT_TIMER_EXPIRE) {
 		with_address = *record;
 		with_address.timer = hidden_timer_address(translator, cpu, record);
 		record = &with_address;
@@ -374,6 +376,20 @@ void translator_add(struct translator *translator, const struct ftrace_record *r
 	}
 }
 
+void translator_see_sampled_thread(struct translator *translator, const struct event *sample,
+				   const char *comm)
+{
+	struct traced_cpu *cpu = cpu_of(translator, sample->cpu);
+	struct traced_thread *thread = thread_of(translator, sample->id);
+
+	/* Or a handler without a traced exit would last until the sample. */
+	if (cpu->depth)
+		context_stack_end_returned(translator, cpu,
+					   &(struct ftrace_record){ .time_ns = sample->time_ns });
+	cpu->time_ns = MAX(cpu->time_ns, sample->time_ns);
+	update_thread(translator, cpu, thread, *thread->comm ? NULL : comm, sample->pid);
+}
+
 static void write_notes(const struct translator *translator, u64 duration_ns)
 {
 	g_autofree char *uncounted = text_duration((double)translator->uncounted_ns);
@@ -386,7 +402,8 @@ static void write_notes(const struct translator *translator, u64 duration_ns)
 	if (translator->hidden_timers)
 		writer_note(
 			translator->writer,
-			"The trace hides timers' addresses, so expiries are matched with armings by callback and deadline, and most cancels have no site.");
+			"The trace hides timers' addresses, so expiries are matched with armings by callback and deadline, and %s cancels have no site.",
+			translator->has_timer_aliases ? "some" : "most");
 	if (translator->has & TRACE_HAS_SWITCH && translator->uncounted_ns > duration_ns / 20)
 		writer_note(
 			translator->writer,

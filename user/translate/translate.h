@@ -6,11 +6,17 @@
 #include "translate/buffer_stats.h"
 #include "translate/ftrace_record.h"
 
+struct process_change;
 struct translator;
 
 struct translator *translator_new(struct writer *writer, struct functions *functions);
 /* Records come in order of time. One that is older than its CPU's last counts as lost. */
 void translator_add(struct translator *translator, const struct ftrace_record *record);
+/* Before a sample, since no record may show its thread. comm is padded with NUL, and may be empty. */
+void translator_see_sampled_thread(struct translator *translator, const struct event *sample,
+				   const char *comm);
+/* A process that the trace found running, at any time. Its name gives way to its main thread's. */
+void translator_add_process(struct translator *translator, const struct process_change *found);
 /* Writes the header, the sites and the end of the result. dumped_pids maps tids to pids. */
 void translator_finish(struct translator *translator, u64 start_ns, u64 end_ns,
 		       const struct buffer_stats *buffers, GHashTable *dumped_pids);

@@ -74,6 +74,8 @@ static void add_frames(struct analysis *analysis, struct page *page, struct json
 		const struct thread *thread = &names_thread(analysis->names, frame->tid)->thread;
 		const s64 length_ns = frame->end_ns - frame->start_ns;
 
+		if (frame->reaches_outside)
+			continue;
 		tracks_add(analysis_state(analysis, &tracks_pass),
 			   (struct track_key){ &frame_kind, NO_CPU, .thread = thread,
 					       .number = frame->jank },

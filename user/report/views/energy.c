@@ -7,6 +7,7 @@
 #include "report/verdict.h"
 
 #define SUMMARY_CONSUMERS 4
+#define MOST_NAMED_RAILS 3
 #define NO_SOURCE "no meter or Energy Model was found; --power-model FILE gives an estimate"
 
 enum {
@@ -73,11 +74,23 @@ static struct total machine_total(const struct analysis *analysis)
 		total.is_modelled = domain->method == SPLIT_BY_MODEL;
 		total.has_gaps |= domain->has_gaps;
 		total.is_by_time |= domain->method == SPLIT_BY_TIME;
-		total.is_unsplit = domain->method == SPLIT_NONE;
+		total.is_unsplit = domain->method == SPLIT_NONE ||
+				   domain->method == SPLIT_NO_EVENTS;
 		total.joules += domain->joules;
 		total.watts += domain->seconds > 0 ? domain->joules / domain->seconds : 0;
 	}
 	return total;
+}
+
+/* A phone has a dozen or two, which are too many to name, or to give a note each. */
+static u32 count_many_rails(const struct analysis *analysis)
+{
+	u32 count = 0;
+
+	for (u32 i = 0; i < nr_domains(analysis); i++)
+		count += domain_at(analysis, i)->is_counted &&
+			 domain_at(analysis, i)->power.meter.kind == METER_RAIL;
+	return count > MOST_NAMED_RAILS ? count : 0;
 }
 
 /* Such as "measured (package-0 + package-1)", to be freed. */
@@ -88,6 +101,8 @@ static char *describe_total(const struct analysis *analysis)
 
 	if (machine_total(analysis).is_modelled)
 		return g_strdup_printf("modelled (%s)", path ? path : "the kernel's Energy Model");
+	if (count_many_rails(analysis))
+		return g_strdup_printf("measured (%u power rails)", count_many_rails(analysis));
 	text = g_string_new("measured (");
 	for (u32 i = 0; i < nr_domains(analysis); i++)
 		if (domain_at(analysis, i)->is_counted)
@@ -251,7 +266,8 @@ static void add_consumers(const struct filling *filling)
 		add_named(filling, "(other)", "other", other);
 		rest -= other;
 	}
-	if (domain->method != SPLIT_NONE && domain->method != SPLIT_ONE_CORE)
+	if (domain->method != SPLIT_NONE && domain->method != SPLIT_ONE_CORE &&
+	    domain->method != SPLIT_NO_EVENTS)
 		add_named(filling, "(idle floor)", "floor", domain->floor_joules);
 	add_named(filling, "(unattributed)", "unattributed",
 		  rest > domain->joules * FLT_EPSILON ? rest : 0);
@@ -278,6 +294,9 @@ static void note_split(const struct energy_domain *domain, GPtrArray *notes)
 		busy.of[USE_BUSY_ON_TYPE + type] = 1;
 	if (domain->method == SPLIT_NONE)
 		note(notes, "perf stat counts only totals of energy, so they are not split.");
+	else if (domain->method == SPLIT_NO_EVENTS)
+		note(notes,
+		     "The trace has no idle or scheduler events, so its energy is not split.");
 	else if (domain->method == SPLIT_ONE_CORE)
 		note(notes,
 		     "On AMD, %s counts only the first core of its package, so it is not split.",
@@ -363,7 +382,12 @@ static void fill(struct analysis *analysis, struct table *table)
 		add_consumers(&filling);
 		qsort(table->rows->pdata + first, table->rows->len - first, sizeof(void *),
 		      by_joules);
-		note_split(filling.domain, table->notes);
+		if (count_many_rails(analysis) && !table_shows(table, DOMAIN) &&
+		    filling.domain->method != SPLIT_NO_EVENTS)
+			note(table->notes,
+			     "Each rail is split by a model of its own; '--view energy' says how well each fits.");
+		else
+			note_split(filling.domain, table->notes);
 	}
 }
 

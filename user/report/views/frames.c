@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "report/formats/format.h"
 #include "report/summary.h"
+#include "trace/readings/timeline_frames.h"
 
 #define FPS_STEP 5
 #define BAR_WIDTH 40
@@ -21,6 +22,9 @@ enum {
 	BUSIEST_TIME,
 	WAKEUPS,
 	COUNT,
+	SOURCE,
+	JANK_TYPE,
+	LAYER,
 	NR_COLUMNS
 };
 
@@ -29,7 +33,8 @@ static const struct column columns[NR_COLUMNS] = {
 	[PID] = { "pid", TYPE_ID, ROLE_KEY, "The process that drew it", COLUMN_UNSTABLE },
 	[TID] = { "tid", TYPE_ID, ROLE_KEY, "The thread", COLUMN_UNSTABLE | COLUMN_NOT_IN_TEXT },
 	[COMM] = { "comm", TYPE_TEXT, ROLE_KEY, "The thread's name" },
-	[JANK] = { "jank", TYPE_BOOL, ROLE_KEY, "Whether it took longer than the budget" },
+	[JANK] = { "jank", TYPE_BOOL, ROLE_KEY,
+		   "Whether it took longer than the budget, or the timeline calls it a jank" },
 	[BUSIEST] = { "busiest", TYPE_TEXT, ROLE_KEY,
 		      "In a jank, the other thread that ran longest", COLUMN_UNSTABLE },
 	[WOKEN_BY] = { "woken_by", TYPE_TEXT, ROLE_KEY,
@@ -41,16 +46,46 @@ static const struct column columns[NR_COLUMNS] = {
 			   "How long the busiest other thread ran" },
 	[WAKEUPS] = { "wakeups", TYPE_COUNT, ROLE_SUM, "In a jank, idle exits of all CPUs" },
 	[COUNT] = { "count", TYPE_COUNT, ROLE_SUM, "Frames in this row" },
+	[SOURCE] = { "source", TYPE_TEXT, ROLE_KEY, "marker, or timeline for Android's frame timeline",
+		     COLUMN_NOT_IN_TEXT },
+	[JANK_TYPE] = { "jank_type", TYPE_TEXT, ROLE_KEY, "The timeline's reasons for a jank",
+			COLUMN_UNSTABLE },
+	[LAYER] = { "layer", TYPE_TEXT, ROLE_KEY, "The surface that the timeline's frame was for",
+		    COLUMN_UNSTABLE | COLUMN_NOT_IN_TEXT },
 };
+
+#define BY_TIMELINE "by the frame timeline's own verdict"
+
+static void note_timeline(const struct analysis *analysis, GPtrArray *notes,
+			  const struct frame_list *list)
+{
+	const char *frames = result_property(analysis->result, PROPERTY_DISPLAY_FRAMES);
+	const char *janks = result_property(analysis->result, PROPERTY_DISPLAY_JANKS);
+	u32 outside = 0;
+
+	for (guint i = 0; i < list->frames->len; i++)
+		outside += g_array_index(list->frames, struct frame, i).reaches_outside;
+	if (frames && janks)
+		note(notes,
+		     "These are the apps' frames. In the whole trace, the compositor made %s of its own, and %s of those were janks.",
+		     frames, janks);
+	if (outside)
+		note(notes,
+		     "Frames that reach outside the capture: %u; what ran or woke in them is not known.",
+		     outside);
+}
 
 static void note_frames(const struct analysis *analysis, struct table *table,
 			const struct frame_list *list)
 {
 	g_autofree char *budget = text_duration((double)list->budget_ns);
 
-	if (!view_requires(analysis, table, TRACE_HAS_MARKER, "frames"))
+	if (!list->is_timeline && !view_requires(analysis, table, TRACE_HAS_MARKER, "frames"))
 		return;
-	if (list->frames->len)
+	if (!list->budget_ns)
+		note(table->notes, "Janks: %u of %u frames, " BY_TIMELINE ".", list->nr_janks,
+		     list->frames->len);
+	else if (list->frames->len || list->is_timeline)
 		note(table->notes, "Janks: %u of %u frames, with a budget of %s (%s).",
 		     list->nr_janks, list->frames->len, budget, list->budget_source);
 	else
@@ -60,7 +95,10 @@ static void note_frames(const struct analysis *analysis, struct table *table,
 	if (list->nr_unfinished)
 		note(table->notes, "Frames left out because their end was not seen: %llu.",
 		     list->nr_unfinished);
-	note_unmatched_markers(table->notes, &list->counts);
+	if (list->is_timeline)
+		note_timeline(analysis, table->notes, list);
+	else
+		note_unmatched_markers(table->notes, &list->counts);
 }
 
 static void explain_jank(const struct analysis *analysis, const struct jank *jank, struct cell *row)
@@ -68,6 +106,8 @@ static void explain_jank(const struct analysis *analysis, const struct jank *jan
 	const struct cause *cause = jank->top_cause;
 	const bool lost = analysis->lost_events;
 
+	if (jank->frame->reaches_outside)
+		return;
 	if (analysis_has(analysis, TRACE_HAS_SWITCH)) {
 		row[OWN_TIME] = cell_at_least(lost,
 					      cell_int_if(jank->frame->tid, (s64)jank->own_ns));
@@ -97,6 +137,9 @@ static void fill_frames(struct analysis *analysis, struct table *table)
 			[JANK] = cell_int(frame->jank),
 			[DURATION] = cell_int(frame->end_ns - frame->start_ns),
 			[COUNT] = cell_int(1),
+			[SOURCE] = cell_text(list->is_timeline ? "timeline" : "marker"),
+			[JANK_TYPE] = cell_text(frame->jank_type),
+			[LAYER] = cell_text(frame->layer),
 		};
 
 		if (frame->jank)
@@ -168,7 +211,8 @@ static void fill_rates(struct analysis *analysis, struct table *table)
 	}
 	note_frames(analysis, table, list);
 	if (list->frames->len)
-		note(table->notes, "A thread's last frame has no rate, and is left out.");
+		note(table->notes, "A %s's last frame has no rate, and is left out.",
+		     list->is_timeline ? "layer" : "thread");
 }
 
 static void print_rates(struct analysis *analysis, const struct table *table, FILE *out)
@@ -219,25 +263,40 @@ static const struct metric frame_metrics[] = {
 };
 DEFINE_METRICS(frame_metrics);
 
+/* To be freed. */
+static char *describe_janks(const struct frame_list *list)
+{
+	g_autofree char *budget = text_duration((double)list->budget_ns);
+
+	return list->budget_ns ? g_strdup_printf("longer than %s", budget) : g_strdup(BY_TIMELINE);
+}
+
+/* To be freed. */
+static char *why_no_frames(const struct analysis *analysis, const struct frame_list *list)
+{
+	if (list->is_timeline)
+		return g_strdup("no whole frame of the timeline is kept");
+	if (analysis_has(analysis, TRACE_HAS_MARKER))
+		return g_strdup_printf("no whole span is named '%s'", list->name);
+	return g_strdup("the result has no markers");
+}
+
 static void add_metrics(struct analysis *analysis, const struct table *own, struct table *summary)
 {
 	const struct frame_list *list = analysis_state(analysis, &late_frame_pass);
-	const bool has_markers = analysis_has(analysis, TRACE_HAS_MARKER);
+	const bool has_source = list->is_timeline || analysis_has(analysis, TRACE_HAS_MARKER);
 	const bool has_frames = list->frames->len;
-	g_autofree char *budget = text_duration((double)list->budget_ns);
-	g_autofree char *basis = g_strdup_printf("frames longer than %s (%s)", budget,
-						 list->budget_source);
-	g_autofree char *why_none = has_markers ? g_strdup_printf("no whole span is named '%s'",
-								  list->name) :
-						  g_strdup("the result has no markers");
+	/* The timeline does not pass through the kernel's buffers. */
+	const bool lost = analysis->lost_events && !list->is_timeline;
+	g_autofree char *janks = describe_janks(list), *why_none = why_no_frames(analysis, list);
+	g_autofree char *basis = list->budget_ns ? g_strdup_printf("frames %s (%s)", janks,
+								   list->budget_source) :
+						   g_strdup(janks);
 
-	summary_add(summary, "frames",
-		    cell_at_least(analysis->lost_events,
-				  cell_int_if(has_markers, list->frames->len)),
+	summary_add(summary, "frames", cell_at_least(lost, cell_int_if(has_source, list->frames->len)),
 		    has_frames ? NULL : why_none);
 	/* Not 0 without frames, or a gate on janks would pass an app that was never traced. */
-	summary_add(summary, "janks",
-		    cell_at_least(analysis->lost_events, cell_int_if(has_frames, list->nr_janks)),
+	summary_add(summary, "janks", cell_at_least(lost, cell_int_if(has_frames, list->nr_janks)),
 		    has_frames ? basis : why_none);
 }
 
@@ -254,23 +313,23 @@ static const struct frame *longest_frame(const GArray *frames)
 static void print_summary(struct analysis *analysis, const struct table *own, FILE *out)
 {
 	const struct frame_list *list = analysis_state(analysis, &late_frame_pass);
-	g_autofree char *budget = NULL, *length = NULL, *start = NULL, *pid = NULL;
+	g_autofree char *janks = NULL, *length = NULL, *start = NULL, *pid = NULL;
 	const struct frame *longest;
 
 	if (!list->frames->len)
 		return;
 	longest = longest_frame(list->frames);
-	budget = text_duration((double)list->budget_ns);
+	janks = describe_janks(list);
 	length = text_duration((double)(longest->end_ns - longest->start_ns));
-	start = text_duration((double)longest->start_ns);
+	start = text_duration((double)ABS(longest->start_ns));
 	pid = longest->pid ? g_strdup_printf(" (pid %u)", longest->pid) : g_strdup("");
 	summary_heading(analysis, out, "Frames", "frames");
 	format_paragraph(
 		out, "",
-		"%u of %u frame%s %s, longer than %s. The longest took %s, in %s%s, %s after the start.",
+		"%u of %u frame%s %s, %s. The longest took %s, in %s%s, %s %s the start.",
 		list->nr_janks, list->frames->len, list->frames->len == 1 ? "" : "s",
-		list->nr_janks == 1 ? "is a jank" : "are janks", budget, length,
-		longest->comm ?: "an unnamed thread", pid, start);
+		list->nr_janks == 1 ? "is a jank" : "are janks", janks, length,
+		longest->comm ?: "an unnamed thread", pid, start, longest->start_ns < 0 ? "before" : "after");
 }
 
 static const struct summary_part frames_part = {

@@ -20,6 +20,7 @@ enum meter_kind {
 	METER_BATTERY,
 	METER_MODEL,
 	METER_PART, /* core, uncore or dram */
+	METER_RAIL, /* one of a phone's power rails, which are chosen just before a battery */
 	NR_METER_KINDS,
 };
 

@@ -22,6 +22,8 @@ const char *meter_coverage(const struct meter *meter)
 			       "what the firmware meters, which is usually the whole machine";
 	case METER_BATTERY:
 		return "the whole machine";
+	case METER_RAIL:
+		return "the parts of the machine that have a monitored rail";
 	case METER_MODEL:
 		return NULL;
 	default:
@@ -33,6 +35,8 @@ const char *meter_coverage(const struct meter *meter)
 /* A GPU's sensor says little of the machine, so it comes just after the batteries. */
 int meter_rank(const struct meter *meter)
 {
+	if (meter->kind == METER_RAIL)
+		return 2 * METER_BATTERY - 1;
 	return is_of_gpu(meter) ? 2 * METER_BATTERY + 1 : 2 * (int)meter->kind;
 }
 

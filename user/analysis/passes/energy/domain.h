@@ -12,6 +12,7 @@ enum split_method {
 	SPLIT_BY_MODEL,
 	SPLIT_NONE, /* perf stat counted only a total */
 	SPLIT_ONE_CORE, /* not at all: what the other cores do says nothing of it */
+	SPLIT_NO_EVENTS, /* not at all: the trace does not say what the CPUs did */
 };
 
 struct energy_domain {

@@ -375,6 +375,10 @@ static void split_meter(struct energy *energy, u32 index)
 		domain->method = SPLIT_ONE_CORE;
 		*prices = (struct prices){ 0 };
 	}
+	if (!(energy->analysis->result->header.has & (TRACE_HAS_IDLE | TRACE_HAS_SWITCH))) {
+		domain->method = SPLIT_NO_EVENTS;
+		*prices = (struct prices){ 0 };
+	}
 	for (guint i = 0; i < domain->power.spans->len; i++)
 		add_kept_part(energy, index,
 			      &g_array_index(domain->power.spans, struct power_span, i), &sum);
@@ -461,8 +465,8 @@ static void split_model(struct energy *energy, u32 index)
 
 /*
  * Chooses the domains that make the machine's total: those of the most preferred kind of meter.
- * Packages cannot overlap, nor can batteries, so all of them count. Two meters of another kind
- * might, so only the one with the most energy counts.
+ * Packages cannot overlap, nor can rails or batteries, so all of them count. Two meters of another
+ * kind might, so only the one with the most energy counts.
  */
 static void choose_counted(struct energy *energy)
 {
@@ -484,7 +488,8 @@ static void choose_counted(struct energy *energy)
 		domain->is_counted =
 			domain == best ||
 			(kind == best->power.meter.kind &&
-			 (kind == METER_PACKAGE || (kind == METER_BATTERY && domain->seconds > 0)));
+			 (kind == METER_PACKAGE ||
+			  ((kind == METER_BATTERY || kind == METER_RAIL) && domain->seconds > 0)));
 	}
 }
 

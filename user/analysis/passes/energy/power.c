@@ -119,12 +119,13 @@ static bool is_short_and_outside(const struct step *step, s64 capture_ns)
 
 /*
  * Merges a step into the one before if either is very short, or if the counter stood still in the
- * one before: its energy then shows up in this one.
+ * one before: its energy then shows up in this one. A rail's reading is never stale.
  */
 static void append_step(GArray *steps, const struct meter *meter, const struct step *step)
 {
 	struct step *last = steps->len ? &g_array_index(steps, struct step, steps->len - 1) : NULL;
-	const bool was_still = last && last->joules == 0 && meter->form != METER_GIVES_POWER;
+	const bool was_still = last && last->joules == 0 && meter->form != METER_GIVES_POWER &&
+			       meter->kind != METER_RAIL;
 
 	if (!last || last->flaw || step->flaw ||
 	    (!was_still && last->end_ns - last->start_ns >= MIN_STEP_NS &&
@@ -214,8 +215,9 @@ static s64 usual_pause_ns(GArray *steps)
 static void reject_stuck(GArray *steps, const struct meter *meter)
 {
 	const s64 usual_ns = usual_pause_ns(steps);
-	/* A part, such as graphics, can be switched off and use nothing. */
-	const bool may_rest = meter->kind == METER_PART && usual_ns >= 0;
+	/* A part, such as graphics, can be switched off and use nothing; a rail, all the time. */
+	const bool may_rest = (meter->kind == METER_PART && usual_ns >= 0) ||
+			      meter->kind == METER_RAIL;
 
 	for_each_step(step, steps)
 	{
@@ -248,7 +250,8 @@ static void stretch_to_capture(GArray *steps, const struct meter *meter, s64 cap
 	struct step *first = (void *)steps->data, *last = first + steps->len - 1;
 	const struct step *before = neighbour(steps, last, -1);
 
-	if (!last->flaw && last->joules == 0 && before && meter->kind != METER_PART)
+	if (!last->flaw && last->joules == 0 && before && meter->kind != METER_PART &&
+	    meter->kind != METER_RAIL)
 		last->joules = watts_of(before) * (double)(last->end_ns - last->start_ns) /
 			       NSEC_PER_SEC;
 	if (first->start_ns > 0 && first->start_ns <= MAX_EDGE_NS) {

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/passes/markers/frames.h"
 
+#include "analysis/passes/markers/timeline.h"
 #include "analysis/replay/replay.h"
+#include "trace/readings/timeline_frames.h"
 
 #define DEFAULT_HZ 60
 /* SurfaceFlinger flips this counter at each refresh for which an application is woken. */
@@ -28,6 +30,8 @@ struct scan {
 	GHashTable *last_frames; /* struct thread -> 1 + the index of its last frame, if kept */
 	GArray *vsync_intervals; /* of s64 */
 	s64 last_vsync_ns;
+	struct analysis *analysis; /* whose replay it follows */
+	GArray *timeline; /* of struct timeline_frame */
 };
 
 static void add_frame(struct scan *scan, const struct marker *marker)
@@ -68,7 +72,7 @@ static void on_marker(void *context, const struct marker *marker)
 
 	if (marker->kind == MARKER_SPAN || marker->kind == MARKER_ASYNC) {
 		value_set_offer(scan->span_names, marker->name);
-		if (marker->name == scan->list.name)
+		if (marker->name == scan->list.name && !scan->list.is_timeline)
 			add_frame(scan, marker);
 	} else if (marker->kind == MARKER_COUNTER && !strcmp(marker->name, VSYNC_COUNTER)) {
 		s64 interval_ns = marker->start_ns - scan->last_vsync_ns;
@@ -115,7 +119,7 @@ static void judge(struct frame_list *list, u64 seen_hz)
 {
 	if (list->budget_ns) {
 		list->budget_source = "from --frame-budget";
-	} else {
+	} else if (!list->is_timeline) {
 		list->budget_ns = NSEC_PER_SEC / (seen_hz ? seen_hz : DEFAULT_HZ);
 		list->budget_source = seen_hz ? "the period of " VSYNC_COUNTER :
 						"assumed; --frame-budget sets another";
@@ -124,7 +128,8 @@ static void judge(struct frame_list *list, u64 seen_hz)
 	for (guint i = 0; i < list->frames->len; i++) {
 		struct frame *frame = &g_array_index(list->frames, struct frame, i);
 
-		frame->jank = (u64)(frame->end_ns - frame->start_ns) > list->budget_ns;
+		if (list->budget_ns)
+			frame->jank = (u64)(frame->end_ns - frame->start_ns) > list->budget_ns;
 		list->nr_janks += frame->jank;
 	}
 }
@@ -136,6 +141,7 @@ static bool read_options(struct scan *scan, const struct settings *settings, GEr
 	const char *budget = settings_get(settings, "frame-budget");
 
 	list->name = intern(name ? name : ANDROID_FRAME);
+	list->is_timeline = !name && scan->timeline->len;
 	scan->span_names = filter_value_set(scan->filter, "frame", "markers");
 	if (name)
 		value_set_want(scan->span_names, list->name, name);
@@ -156,6 +162,7 @@ static void destroy(void *state)
 	filter_clear(&scan->everything);
 	g_hash_table_unref(scan->last_frames);
 	g_array_unref(scan->vsync_intervals);
+	g_array_unref(scan->timeline);
 	g_array_unref(scan->list.frames);
 	g_free(scan);
 }
@@ -170,7 +177,10 @@ static void *create_scan(struct analysis *analysis, GError **error)
 	scan->last_frames = g_hash_table_new(NULL, NULL);
 	scan->vsync_intervals = g_array_new(FALSE, FALSE, sizeof(s64));
 	scan->last_vsync_ns = -1;
+	scan->analysis = analysis;
+	scan->timeline = g_array_new(FALSE, FALSE, sizeof(struct timeline_frame));
 	if (filter_init(&scan->everything, analysis->result, NULL, error) &&
+	    timeline_frames_read(analysis->result, scan->timeline, error) &&
 	    read_options(scan, analysis->settings, error))
 		return scan;
 	destroy(scan);
@@ -188,6 +198,8 @@ static void finish_scan(void *state)
 	struct scan *scan = state;
 
 	scan->list.counts = marker_reader_finish(scan->reader);
+	if (scan->list.is_timeline)
+		timeline_add_frames(&scan->list, scan->timeline, scan->analysis, scan->filter);
 	judge(&scan->list, refresh_hz(scan->vsync_intervals));
 }
 
@@ -212,7 +224,7 @@ static void *create(struct analysis *analysis, GError **error)
 	scan->filter = &analysis->filter;
 	if (!read_options(scan, analysis->settings, error))
 		return NULL;
-	if (!analysis_has(analysis, TRACE_HAS_MARKER))
+	if (!analysis_has(analysis, TRACE_HAS_MARKER) && !scan->list.is_timeline)
 		finish_scan(scan);
 	else if (!analysis_run(whole, error))
 		return NULL;
@@ -256,7 +268,8 @@ static bool narrow(struct analysis *analysis, GError **error)
 	if (!last)
 		return fail(error, "--slow-frames leaves no time: '--view frames' has no jank");
 	filter_narrow(&analysis->filter, (const void *)windows->data, windows->len);
-	return true;
+	return filter_duration(&analysis->filter) ||
+	       fail(error, "--slow-frames leaves no time: the janks lie outside the capture");
 }
 
 static const struct narrower slow_frames = { narrow };
