@@ -39,6 +39,9 @@ test_each_missing_optional_library_is_named() {
 	expect_error 'built without libtracefs; .*libtracefs-dev' build/pwrread --no-module
 	printf '\x17\x08\x44tracing6\0' >trace.dat
 	expect_error 'built without libtracecmd' build/pwrread import trace.dat -o out.pwr
+	invent-perfetto 1 >perfetto
+	expect_error 'Perfetto trace, but .*built without nanopb; .*libnanopb-dev' \
+		build/pwrread import perfetto -o out.pwr
 	invent-phone 1 1000 >phone.pwr
 	expect_error 'built without capstone' build/pwrread annotate take_samples phone.pwr
 	expect_error 'built without nanopb' build/pwrread export phone.pwr --format pprof -o profile

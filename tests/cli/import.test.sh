@@ -217,7 +217,7 @@ test_import_refuses_by_kind_and_keeps_the_earlier_result() {
 	refused 'has no events .*systrace page' <<<'<html></html>'
 	refused 'already a pwrtrace result' <earlier.pwr
 	printf 'PK\3\4....' | refused 'is cut short, and holds no files'
-	printf '\n\4\x40\1\x50\2\n\2\x40\2' | refused 'Perfetto.*traceconv systrace'
+	printf '\n\4\x40\1\x50\2\n\2\x40\2' | refused 'Perfetto trace with no ftrace events'
 	printf '\x17\x08\x44tracing6\0\0\x08junk' | refused 'trace.dat file that is damaged'
 	printf '\x1f\x8b\x08\0\0\0\0\0\0\3\xff\xff\xff' | refused 'compressed data .* is damaged'
 	refused 'CPU 8192 is past the limit' <<<'a-1 [8192] 1.0: cpu_idle: state=0 cpu_id=8192'

@@ -60,7 +60,8 @@ static guint begin(u32 field)
 static void end(guint start)
 {
 	for (u32 i = 0; i < 4; i++)
-		out->data[start - 4 + i] = ((out->len - start) >> 7 * i & 0x7f) | (i < 3 ? 0x80 : 0);
+		out->data[start - 4 + i] = ((out->len - start) >> 7 * i & 0x7f) |
+					   (i < 3 ? 0x80 : 0);
 }
 
 /* name goes into the field name_field, if that is not 0, and the values into the others. */

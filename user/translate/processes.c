@@ -154,7 +154,8 @@ static void add_found(struct translator *translator, GArray *changes, GHashTable
 		process_change_add(changes, &change);
 	}
 	if (has_commands)
-		writer_property(translator->writer, "processes_found", "%u", g_hash_table_size(pids));
+		writer_property(translator->writer, "processes_found", "%u",
+				g_hash_table_size(pids));
 }
 
 /* A process's other threads may run long before its main thread, which gives the name, is seen. */

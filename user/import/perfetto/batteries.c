@@ -107,7 +107,8 @@ bool batteries_read(struct perfetto *trace, const struct packet *packet, struct 
 	poll.has_current = fields_has(&fields, BATTERY_CURRENT);
 	if (fields.bad || !poll.time_ns)
 		return false;
-	battery = battery_named(trace->batteries, name.size ? bytes_intern(name) : intern("battery"));
+	battery = battery_named(trace->batteries,
+				name.size ? bytes_intern(name) : intern("battery"));
 	if (battery)
 		g_array_append_val(battery->polls, poll);
 	else
@@ -169,7 +170,8 @@ static u64 usual_interval_ns(const struct battery *battery)
 	const struct battery_poll *polls = (const void *)battery->polls->data;
 
 	for (guint i = 1; i < battery->polls->len; i++)
-		g_array_append_vals(intervals, &(u64){ polls[i].time_ns - polls[i - 1].time_ns }, 1);
+		g_array_append_vals(intervals, &(u64){ polls[i].time_ns - polls[i - 1].time_ns },
+				    1);
 	g_array_sort(intervals, by_time);
 	return intervals->len ? g_array_index(intervals, u64, intervals->len / 2) : 0;
 }
@@ -187,7 +189,8 @@ static void add_power(struct perfetto *trace, const struct battery *battery, dou
 		if (!poll->has_current || poll->volts <= 0)
 			continue;
 		if (last_ns && poll->time_ns - last_ns > longest_ns)
-			add_reading(trace, last_ns + (poll->time_ns - last_ns) / 2, READING_FAILED, 0);
+			add_reading(trace, last_ns + (poll->time_ns - last_ns) / 2, READING_FAILED,
+				    0);
 		add_reading(trace, poll->time_ns, microwatts > 0 ? READING_GOOD : READING_CHARGING,
 			    microwatts);
 		last_ns = poll->time_ns;

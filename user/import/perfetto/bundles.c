@@ -75,6 +75,8 @@ bool check_cpu(struct perfetto *trace, u64 cpu)
 	if (cpu >= MAX_CPUS && !trace->error)
 		fail(&trace->error, "%s has a CPU %llu, past the limit of %d; record it again",
 		     trace->name, cpu, MAX_CPUS - 1);
+	if (cpu < MAX_CPUS)
+		trace->nr_cpus = MAX(trace->nr_cpus, cpu + 1);
 	return cpu < MAX_CPUS;
 }
 

@@ -65,7 +65,8 @@ bool clocks_read(struct perfetto *trace, const struct packet *packet, struct byt
 	for (u32 id = CLOCK_OF_BUNDLES + 1; id < NR_CLOCKS && !message.bad; id++)
 		if (id != PERFETTO_CLOCK_BOOT)
 			add_pair(trace, id,
-				 (struct clock_pair){ times_ns[id], times_ns[PERFETTO_CLOCK_BOOT] });
+				 (struct clock_pair){ times_ns[id],
+						      times_ns[PERFETTO_CLOCK_BOOT] });
 	return !message.bad;
 }
 

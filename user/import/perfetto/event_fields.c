@@ -26,7 +26,10 @@ static u32 id(struct ftrace_event *event, u32 field)
 
 static u32 cpu(struct ftrace_event *event, u32 field)
 {
-	return fields_bounded(&event->fields, field, MAX_CPUS - 1);
+	const u32 value = fields_bounded(&event->fields, field, MAX_CPUS - 1);
+
+	event->trace->nr_cpus = MAX(event->trace->nr_cpus, value + 1);
+	return value;
 }
 
 static struct bytes text(struct ftrace_event *event, u32 field)
@@ -40,13 +43,11 @@ static struct bytes text(struct ftrace_event *event, u32 field)
  */
 static const struct kernel_function *function(struct ftrace_event *event, u32 field)
 {
-	const u64 symbol = number(event, field);
-	struct interned *entry = sequence_find(event->sequence, INTERNED_KERNEL_SYMBOLS, symbol);
+	struct interned *entry = sequence_find(event->sequence, INTERNED_KERNEL_SYMBOLS,
+					       number(event, field));
 	char name[MAX_SHORT_TEXT];
 
-	if (entry && !entry->meaning &&
-	    *bytes_to_text(sequence_text(event->sequence, INTERNED_KERNEL_SYMBOLS, symbol), name,
-			   sizeof(name)))
+	if (entry && !entry->meaning && *bytes_to_text(entry->contents, name, sizeof(name)))
 		entry->meaning = (void *)functions_find(event->trace->functions, name);
 	return entry ? entry->meaning : NULL;
 }
@@ -276,9 +277,9 @@ static void read_suspend_phase(struct ftrace_event *event)
 static void read_device(struct ftrace_event *event)
 {
 	char device[MAX_SHORT_TEXT], driver[MAX_SHORT_TEXT];
-	g_autofree char *name = g_strjoin(" ", bytes_to_text(text(event, 2), driver, sizeof(driver)),
-					  bytes_to_text(text(event, 1), device, sizeof(device)),
-					  NULL);
+	g_autofree char *name =
+		g_strjoin(" ", bytes_to_text(text(event, 2), driver, sizeof(driver)),
+			  bytes_to_text(text(event, 1), device, sizeof(device)), NULL);
 
 	event->record.name = intern(g_strstrip(name));
 	event->fields.bad |= !*name;

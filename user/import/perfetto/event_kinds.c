@@ -118,7 +118,8 @@ bool event_kinds_read(struct event_kinds *kinds, struct bytes generic_descriptor
 	if (outer.bad || layout.bad)
 		return false;
 	if (described.kind && key)
-		g_hash_table_insert(kinds->described, key, g_memdup2(&described, sizeof(described)));
+		g_hash_table_insert(kinds->described, key,
+				    g_memdup2(&described, sizeof(described)));
 	else
 		g_hash_table_remove(kinds->described, key);
 	return true;

@@ -116,7 +116,8 @@ u64 frame_timeline_save(struct perfetto *trace)
 	for (guint i = 0; i < timeline->frames->len; i++) {
 		if (!clocks_convert(trace, timeline->clock, &frames[i].start_ns))
 			continue;
-		frames[i].duration_ns = MIN(frames[i].duration_ns, MAX_TIME_NS - frames[i].start_ns);
+		frames[i].duration_ns = MIN(frames[i].duration_ns,
+					    MAX_TIME_NS - frames[i].start_ns);
 		cover_time(trace, frames[i].start_ns);
 		cover_time(trace, frames[i].start_ns + frames[i].duration_ns);
 		frames[kept++] = frames[i];

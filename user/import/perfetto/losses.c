@@ -145,8 +145,9 @@ static void write_notes(const struct perfetto *trace, bool ends_early)
 
 	note_count(trace->writer, losses->nr_gaps, "Gaps in the CPUs' events",
 		   "a CPU's state is unknown across its gaps, which larger buffers avoid");
-	note_count(trace->writer, losses->samples, "Records of the sampler that the kernel lost",
-		   "samples and their events are lower bounds, and a larger ring_buffer_pages keeps them");
+	note_count(
+		trace->writer, losses->samples, "Records of the sampler that the kernel lost",
+		"samples and their events are lower bounds, and a larger ring_buffer_pages keeps them");
 	if (losses->has_discarded)
 		writer_note(
 			trace->writer,
@@ -167,7 +168,7 @@ void losses_settle(struct perfetto *trace, bool is_cut)
 	buffers->wrapped = has_wrapped(trace);
 	buffers->has_uncounted_loss = buffers->wrapped;
 	buffers->advice = "A larger size_kb, or write_into_file,";
-	for (u32 id = 0; id < MAX_CPUS; id++) {
+	for (u32 id = 0; id < trace->nr_cpus; id++) {
 		const struct recorded_cpu *cpu = &trace->cpus[id];
 
 		/* Loss that no bundle shows was in overwritten ones, or else after the last. */
@@ -177,7 +178,7 @@ void losses_settle(struct perfetto *trace, bool is_cut)
 			queue_gap(trace, id, cpu->last_ns, GAP_OF_PACKETS);
 	}
 	write_notes(trace, ends_early);
-	for (u32 id = 0; ends_early && id < MAX_CPUS; id++)
+	for (u32 id = 0; ends_early && id < trace->nr_cpus; id++)
 		if (trace->cpus[id].last_ns)
 			queue_gap(trace, id, trace->cpus[id].last_ns, GAP_OF_PACKETS);
 }

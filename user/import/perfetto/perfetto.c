@@ -7,7 +7,8 @@
 
 /* Events from this long before the recording began were left in the kernel's buffers. */
 #define STALE_NS NSEC_PER_SEC
-#define ADVICE "record it with the data source linux.ftrace, and events such as power/cpu_idle and sched/sched_switch"
+#define ADVICE \
+	"record it with the data source linux.ftrace, and events such as power/cpu_idle and sched/sched_switch"
 
 enum {
 	PACKET_BUNDLE = 1,
@@ -210,7 +211,8 @@ static bool read_defaults(struct perfetto *trace, struct sequence *sequence, str
 	message_open(&message, defaults);
 	while (ok && message_next(&message)) {
 		if (message.field.number == DEFAULTS_CLOCK)
-			sequence->clock = MIN(message_uint(&message) ?: PERFETTO_CLOCK_BOOT, NR_CLOCKS);
+			sequence->clock = MIN(message_uint(&message) ?: PERFETTO_CLOCK_BOOT,
+					      NR_CLOCKS);
 		else if (message.field.number == DEFAULTS_SAMPLING)
 			ok = samples_read_defaults(trace, sequence, message_bytes(&message));
 	}
@@ -318,7 +320,8 @@ static bool refuse_as_empty(const struct perfetto *trace, const struct packet_re
 			trace->name, packets->end == PACKETS_CUT ? "cut short" : "damaged",
 			packets->sound_bytes);
 	if (trace->omitted[commonest])
-		return fail(error, "%s is a Perfetto trace with no usable events (%c%s: %llu); " ADVICE,
+		return fail(error,
+			    "%s is a Perfetto trace with no usable events (%c%s: %llu); " ADVICE,
 			    trace->name, g_ascii_tolower(*omission_notes[commonest].what),
 			    omission_notes[commonest].what + 1, trace->omitted[commonest]);
 	return fail(
@@ -332,7 +335,8 @@ static void write_notes(const struct perfetto *trace, const struct packet_readin
 	g_autofree char *bytes = text_count((s64)packets->sound_bytes);
 
 	if (packets->end != PACKETS_WHOLE)
-		writer_note(trace->writer, "The trace is %s after %s bytes; what came before is used.",
+		writer_note(trace->writer,
+			    "The trace is %s after %s bytes; what came before is used.",
 			    packets->end == PACKETS_CUT ? "cut short" : "damaged", bytes);
 	for (enum omission kind = 0; kind < NR_OMISSIONS; kind++)
 		note_count(trace->writer, trace->omitted[kind], omission_notes[kind].what,
@@ -362,11 +366,11 @@ static bool import(struct perfetto *trace, const struct import_source *source, G
 	}
 	if (!trace->nr_events && !nr_others)
 		return refuse_as_empty(trace, &packets, error);
-	if (trace->last_ns - trace->first_ns > MAX_TIME_NS / MAX_CPUS)
+	if (trace->last_ns - trace->first_ns > MAX_TIME_NS / MAX(trace->nr_cpus, 1U))
 		return fail(
 			error,
-			"the times in %s span more than the limit of %llu hours, so some are damaged; record it again",
-			trace->name, MAX_TIME_NS / MAX_CPUS / NSEC_PER_SEC / 3600);
+			"the times in %s span more than the limit of 146 years over all CPUs, so some are damaged; record it again",
+			trace->name);
 	queue_drain(trace);
 	if (!sorter_ok(trace->sorter, error))
 		return false;
@@ -378,7 +382,8 @@ static bool import(struct perfetto *trace, const struct import_source *source, G
 		writer_property(trace->writer, "android_build", "%s", trace->android_build);
 	write_notes(trace, &packets);
 	translator_describe(trace->translator, &trace->machine);
-	translator_finish(trace->translator, trace->first_ns, trace->last_ns, &trace->buffers, pids);
+	translator_finish(trace->translator, trace->first_ns, trace->last_ns, &trace->buffers,
+			  pids);
 	return true;
 }
 

@@ -51,9 +51,8 @@ static struct rail *rail_of(struct rails *rails, u64 index)
 			return &rails->all[i];
 	if (rails->count == MAX_RAILS)
 		return NULL;
-	rails->all[rails->count] = (struct rail){
-		index, NULL, g_array_new(FALSE, FALSE, sizeof(struct reading))
-	};
+	rails->all[rails->count] =
+		(struct rail){ index, NULL, g_array_new(FALSE, FALSE, sizeof(struct reading)) };
 	return &rails->all[rails->count++];
 }
 
@@ -75,9 +74,8 @@ static void read_energy(struct perfetto *trace, const struct packet *packet, str
 	struct reading reading = { .time_ns = own_ns, .value = fields_uint(fields, ENERGY_TOTAL) };
 	struct rail *rail;
 
-	if (!own_ns || (packet->time_ns && MAX(own_ns, packet->time_ns) -
-							   MIN(own_ns, packet->time_ns) >
-						   MOST_SKEW_NS))
+	if (!own_ns || (packet->time_ns &&
+			MAX(own_ns, packet->time_ns) - MIN(own_ns, packet->time_ns) > MOST_SKEW_NS))
 		reading.time_ns = packet->time_ns;
 	fields->bad |= !reading.time_ns;
 	if (fields->bad)
@@ -105,7 +103,8 @@ bool rails_read(struct perfetto *trace, const struct packet *packet, struct byte
 		return true;
 	message_open(&message, bytes);
 	while (message_next(&message)) {
-		if (message.field.number != RAILS_DESCRIPTOR && message.field.number != RAILS_ENERGY)
+		if (message.field.number != RAILS_DESCRIPTOR &&
+		    message.field.number != RAILS_ENERGY)
 			continue;
 		fields_read(&fields, message_bytes(&message));
 		fields.bad |= message.bad;

@@ -38,13 +38,26 @@ static const struct event_layout {
 
 /* perf's names, by Perfetto's numbers. */
 static const char *const counter_names[] = {
-	"cpu-clock",	    "cpu-clock",	"page-faults",
-	"task-clock",	    "context-switches", "cpu-migrations",
-	"minor-faults",	    "major-faults",	"alignment-faults",
-	"emulation-faults", "cycles",		"instructions",
-	"cache-references", "cache-misses",	"branch-instructions",
-	"branch-misses",    "bus-cycles",	"stalled-cycles-frontend",
-	"stalled-cycles-backend", "ref-cycles",
+	"cpu-clock",
+	"cpu-clock",
+	"page-faults",
+	"task-clock",
+	"context-switches",
+	"cpu-migrations",
+	"minor-faults",
+	"major-faults",
+	"alignment-faults",
+	"emulation-faults",
+	"cycles",
+	"instructions",
+	"cache-references",
+	"cache-misses",
+	"branch-instructions",
+	"branch-misses",
+	"bus-cycles",
+	"stalled-cycles-frontend",
+	"stalled-cycles-backend",
+	"ref-cycles",
 };
 
 /* What one sequence samples: an event, and the followers that are read with it. */
@@ -140,6 +153,14 @@ static void read_timebase(struct sampler *sampler, struct fields *timebase)
 		sampler->period = sampler->interval_ns;
 }
 
+static void set_sampler(struct samples *samples, struct sequence *sequence,
+			const struct sampler *sampler)
+{
+	sequence->sampler = g_memdup2(sampler, sizeof(*sampler));
+	sequence->sampler->previous = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_ptr_array_add(samples->samplers, sequence->sampler);
+}
+
 bool samples_read_defaults(struct perfetto *trace, struct sequence *sequence, struct bytes defaults)
 {
 	struct sampler sampler = { 1, { intern(counter_names[0]) } };
@@ -165,9 +186,7 @@ bool samples_read_defaults(struct perfetto *trace, struct sequence *sequence, st
 	if (message.bad || (sequence->sampler && !memcmp(sequence->sampler->names, sampler.names,
 							 sizeof(sampler.names))))
 		return !message.bad;
-	sampler.previous = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	sequence->sampler = g_memdup2(&sampler, sizeof(sampler));
-	g_ptr_array_add(trace->samples->samplers, sequence->sampler);
+	set_sampler(trace->samples, sequence, &sampler);
 	return true;
 }
 
@@ -207,8 +226,11 @@ bool samples_read(struct perfetto *trace, const struct packet *packet, struct by
 		return false;
 	if (lost && trace->losses.samples < MAX_OVERWRITTEN) {
 		trace->losses.samples += lost;
-		translator_add_sampled(trace->translator, &(struct event){ .cpu = cpu,
-			.type = EV_LOST, .flags = EVENT_LOST_SAMPLES, .value = (s64)lost });
+		translator_add_sampled(trace->translator,
+				       &(struct event){ .cpu = cpu,
+							.type = EV_LOST,
+							.flags = EVENT_LOST_SAMPLES,
+							.value = (s64)lost });
 	}
 	/* The same message also reports loss, the sampler's own troubles, and polled counters. */
 	if (!fields_has(&fields, SAMPLE_PID) && !fields_has(&fields, SAMPLE_TID))
@@ -219,8 +241,12 @@ bool samples_read(struct perfetto *trace, const struct packet *packet, struct by
 		trace->omitted[OMITTED_NO_STATE]++;
 		return true;
 	}
+	/* Android 11 does not say what it sampled, and gives no count: each sample is then one. */
 	if (!sequence->sampler)
-		samples_read_defaults(trace, sequence, (struct bytes){ 0 });
+		set_sampler(trace->samples, sequence,
+			    &(struct sampler){ 1,
+					       { intern("timebase") },
+					       .period = !fields_has(&fields, SAMPLE_COUNT) });
 	raw.sampler = sequence->sampler;
 	raw.stack = stacks_find(trace->stacks, sequence, callstack, raw.pid, in_kernel,
 				&raw.has_stack);
@@ -262,7 +288,8 @@ static void find_advances(struct samples *samples, const struct raw_sample *raw,
 	for (u32 i = 0; i < PWR_MAX_COUNTERS; i++) {
 		const u64 before = previous ? previous->counts[i] : 0;
 
-		counted[i] = raw->counts[i] > before ? MIN(raw->counts[i] - before, MAX_TIME_NS) : 0;
+		counted[i] = raw->counts[i] > before ? MIN(raw->counts[i] - before, MAX_TIME_NS) :
+						       0;
 	}
 	advances[0] = advance_of(samples, raw, previous, counted[0]);
 	for (u32 i = 1; i < raw->sampler->nr_events; i++) {
@@ -339,9 +366,11 @@ static void write_notes(const struct samples *samples, struct writer *writer)
 {
 	note_count(writer, samples->nr_without_stack, "Samples that the recorder did not unwind",
 		   "their function is (unknown)");
-	note_count(writer, samples->nr_moved, "Samples just outside the time of the kernel's events",
+	note_count(writer, samples->nr_moved,
+		   "Samples just outside the time of the kernel's events",
 		   "they count at its start or its end");
-	note_count(writer, samples->nr_estimated, "Samples that were a CPU's first, or followed a pause",
+	note_count(writer, samples->nr_estimated,
+		   "Samples that were a CPU's first, or followed a pause",
 		   "their events are estimates, which a fixed period in the timebase avoids");
 	if (samples->has_too_many_events)
 		writer_note(writer, "Only the first %d sampled events are kept.", PWR_MAX_COUNTERS);

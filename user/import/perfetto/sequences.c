@@ -52,19 +52,21 @@ static gboolean same_entry(const void *first, const void *second)
 	return a->id == b->id && a->table == b->table;
 }
 
-static bool keep(struct sequence *sequence, enum interned_table table, struct bytes message)
+static bool keep(struct sequence *sequence, enum interned_table table, struct bytes contents)
 {
 	struct interned *entry;
 	struct fields fields;
 	u64 id;
 
-	fields_read(&fields, message);
+	fields_read(&fields, contents);
 	id = fields_uint(&fields, ENTRY_ID);
-	if (fields.bad || !message.size)
+	if (table != INTERNED_FRAMES && table != INTERNED_CALLSTACKS && table != INTERNED_MAPPINGS)
+		contents = fields_bytes(&fields, ENTRY_TEXT);
+	if (fields.bad || !contents.size)
 		return !fields.bad;
-	entry = g_malloc(sizeof(*entry) + message.size);
+	entry = g_malloc(sizeof(*entry) + contents.size);
 	*entry = (struct interned){
-		id, table, { memcpy(entry + 1, message.data, message.size), message.size }
+		id, table, { memcpy(entry + 1, contents.data, contents.size), contents.size }
 	};
 	if (!sequence->interned)
 		sequence->interned = g_hash_table_new_full(hash_entry, same_entry, g_free, NULL);
@@ -103,10 +105,6 @@ struct interned *sequence_find(const struct sequence *sequence, enum interned_ta
 struct bytes sequence_text(const struct sequence *sequence, enum interned_table table, u64 id)
 {
 	const struct interned *entry = sequence_find(sequence, table, id);
-	struct fields fields;
 
-	if (!entry)
-		return (struct bytes){ 0 };
-	fields_read(&fields, entry->message);
-	return fields_bytes(&fields, ENTRY_TEXT);
+	return entry ? entry->contents : (struct bytes){ 0 };
 }

@@ -139,7 +139,7 @@ static GArray *numbers_in(const struct interned *entry, u32 field, bool *bad)
 	GArray *numbers = g_array_new(FALSE, FALSE, sizeof(u64));
 	struct message message;
 
-	message_open(&message, entry->message);
+	message_open(&message, entry->contents);
 	while (message_next(&message))
 		if (message.field.number == field)
 			message_append_uints(&message, numbers);
@@ -157,7 +157,7 @@ static struct code_file *read_mapping(struct stacks *stacks, const struct sequen
 	struct bytes build_id;
 	struct fields fields;
 
-	fields_read(&fields, entry->message);
+	fields_read(&fields, entry->contents);
 	build_id = sequence_text(sequence, INTERNED_BUILD_IDS,
 				 fields_uint(&fields, MAPPING_BUILD_ID));
 	parts = numbers_in(entry, MAPPING_PATH_PART, &fields.bad);
@@ -199,7 +199,9 @@ static struct code_frame *frame_in(struct stacks *stacks, struct code_file *file
 	const bool in_kernel = !file || !strcmp(file->mapped->path, KERNEL_PATH);
 	const struct code_frame key = {
 		.file = in_kernel ? NULL : file,
-		.name = !*name ? NULL : *name == '_' && !in_kernel ? name_tidy(name) : intern(name),
+		.name = !*name			   ? NULL :
+			*name == '_' && !in_kernel ? name_tidy(name) :
+						     intern(name),
 		.file_address = in_kernel ? 0 : file_address,
 	};
 	struct code_frame *frame = g_hash_table_lookup(stacks->frames, &key);
@@ -209,7 +211,8 @@ static struct code_frame *frame_in(struct stacks *stacks, struct code_file *file
 	frame = g_memdup2(&key, sizeof(key));
 	g_hash_table_add(stacks->frames, frame);
 	if (in_kernel) {
-		frame->address = functions_find(stacks->functions, key.name ?: UNKNOWN_NAME)->address;
+		frame->address =
+			functions_find(stacks->functions, key.name ?: UNKNOWN_NAME)->address;
 		return frame;
 	}
 	frame->address = file->base + ++file->nr_frames;
@@ -238,7 +241,7 @@ static const struct code_frame *find_frame(struct stacks *stacks, const struct s
 
 	if (!entry || entry->meaning)
 		return entry ? entry->meaning : NULL;
-	fields_read(&fields, entry->message);
+	fields_read(&fields, entry->contents);
 	bytes_to_text(sequence_text(sequence, INTERNED_FUNCTION_NAMES,
 				    fields_uint(&fields, FRAME_NAME)),
 		      name, sizeof(name));
@@ -268,8 +271,8 @@ static void push(struct call_stack *stack, const struct code_frame *frame)
 
 static struct call_stack *empty_stack(void)
 {
-	struct call_stack *stack = g_malloc(sizeof(*stack) +
-					    sizeof(u64[2 * PWR_SAMPLE_MAX_FRAMES]));
+	struct call_stack *stack =
+		g_malloc(sizeof(*stack) + sizeof(u64[2 * PWR_SAMPLE_MAX_FRAMES]));
 
 	*stack = (struct call_stack){ .last_pid = EVENT_NO_TASK };
 	return stack;
@@ -350,7 +353,7 @@ const struct event_sample *stacks_find(struct stacks *stacks, const struct seque
 		entry->meaning = read_callstack(stacks, sequence, entry);
 	/* Once is enough to find that it cannot be read. */
 	if (entry && !entry->meaning)
-		entry->message.size = 0;
+		entry->contents.size = 0;
 	stack = entry ? entry->meaning : NULL;
 	*is_known = stack;
 	/* Without the kernel's frames, its time must not pass for that of the system call's stub. */

@@ -49,7 +49,7 @@ enum interned_table {
 struct interned {
 	u64 id;
 	enum interned_table table;
-	struct bytes message;
+	struct bytes contents; /* the text of a string, and else the whole message */
 	void *meaning; /* what its user made of it; not owned */
 };
 
@@ -105,6 +105,7 @@ struct perfetto {
 	struct losses losses;
 	u64 omitted[NR_OMISSIONS];
 
+	u32 nr_cpus; /* the highest that anything names, plus one */
 	u64 nr_events;
 	u64 first_ns; /* these two are of ftrace's events until the window is chosen */
 	u64 last_ns;

@@ -46,8 +46,8 @@ static const struct column columns[NR_COLUMNS] = {
 			   "How long the busiest other thread ran" },
 	[WAKEUPS] = { "wakeups", TYPE_COUNT, ROLE_SUM, "In a jank, idle exits of all CPUs" },
 	[COUNT] = { "count", TYPE_COUNT, ROLE_SUM, "Frames in this row" },
-	[SOURCE] = { "source", TYPE_TEXT, ROLE_KEY, "marker, or timeline for Android's frame timeline",
-		     COLUMN_NOT_IN_TEXT },
+	[SOURCE] = { "source", TYPE_TEXT, ROLE_KEY,
+		     "marker, or timeline for Android's frame timeline", COLUMN_NOT_IN_TEXT },
 	[JANK_TYPE] = { "jank_type", TYPE_TEXT, ROLE_KEY, "The timeline's reasons for a jank",
 			COLUMN_UNSTABLE },
 	[LAYER] = { "layer", TYPE_TEXT, ROLE_KEY, "The surface that the timeline's frame was for",
@@ -293,7 +293,8 @@ static void add_metrics(struct analysis *analysis, const struct table *own, stru
 								   list->budget_source) :
 						   g_strdup(janks);
 
-	summary_add(summary, "frames", cell_at_least(lost, cell_int_if(has_source, list->frames->len)),
+	summary_add(summary, "frames",
+		    cell_at_least(lost, cell_int_if(has_source, list->frames->len)),
 		    has_frames ? NULL : why_none);
 	/* Not 0 without frames, or a gate on janks would pass an app that was never traced. */
 	summary_add(summary, "janks", cell_at_least(lost, cell_int_if(has_frames, list->nr_janks)),
@@ -324,12 +325,12 @@ static void print_summary(struct analysis *analysis, const struct table *own, FI
 	start = text_duration((double)ABS(longest->start_ns));
 	pid = longest->pid ? g_strdup_printf(" (pid %u)", longest->pid) : g_strdup("");
 	summary_heading(analysis, out, "Frames", "frames");
-	format_paragraph(
-		out, "",
-		"%u of %u frame%s %s, %s. The longest took %s, in %s%s, %s %s the start.",
-		list->nr_janks, list->frames->len, list->frames->len == 1 ? "" : "s",
-		list->nr_janks == 1 ? "is a jank" : "are janks", janks, length,
-		longest->comm ?: "an unnamed thread", pid, start, longest->start_ns < 0 ? "before" : "after");
+	format_paragraph(out, "",
+			 "%u of %u frame%s %s, %s. The longest took %s, in %s%s, %s %s the start.",
+			 list->nr_janks, list->frames->len, list->frames->len == 1 ? "" : "s",
+			 list->nr_janks == 1 ? "is a jank" : "are janks", janks, length,
+			 longest->comm ?: "an unnamed thread", pid, start,
+			 longest->start_ns < 0 ? "before" : "after");
 }
 
 static const struct summary_part frames_part = {

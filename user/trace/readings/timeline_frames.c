@@ -8,11 +8,14 @@
 const char *jank_type_text(u32 jank_type)
 {
 	static const char *const by_bit[32] = {
-		[1] = "compositor-scheduling", [2] = "prediction-error", [3] = "display-hal",
-		[4] = "compositor-cpu",	       [5] = "compositor-gpu",	 [6] = "app-deadline",
-		[7] = "buffer-stuffing",       [8] = "unknown",		 [9] = "compositor-stuffing",
-		[10] = "dropped",	       [11] = "not-animating",	 [12] = "app-jitter",
-		[13] = "display-off",	       [14] = "mode-change",	 [15] = "power-mode-change",
+		[1] = "compositor-scheduling", [2] = "prediction-error",
+		[3] = "display-hal",	       [4] = "compositor-cpu",
+		[5] = "compositor-gpu",	       [6] = "app-deadline",
+		[7] = "buffer-stuffing",       [8] = "unknown",
+		[9] = "compositor-stuffing",   [10] = "dropped",
+		[11] = "not-animating",	       [12] = "app-jitter",
+		[13] = "display-off",	       [14] = "mode-change",
+		[15] = "power-mode-change",
 	};
 	g_autoptr(GString) text = g_string_new(NULL);
 

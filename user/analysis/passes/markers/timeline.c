@@ -21,7 +21,8 @@ static bool name_frame(struct frame *frame, struct names *names, const struct fi
 	const struct process_identity *process = NULL;
 
 	if (thread) {
-		process = thread->process ?: processes_at(names->processes, frame->pid, G_MAXINT64 - 1);
+		process = thread->process ?:
+				  processes_at(names->processes, frame->pid, G_MAXINT64 - 1);
 		frame->comm = thread->comm ?: process->name;
 	}
 	return filter_names_thread(filter, frame->pid, frame->tid, frame->comm, process);
@@ -32,7 +33,8 @@ void timeline_add_frames(struct frame_list *list, GArray *timeline, struct analy
 {
 	g_array_sort(timeline, by_layer_and_start);
 	for (guint i = 0; i < timeline->len; i++) {
-		const struct timeline_frame *own = &g_array_index(timeline, struct timeline_frame, i);
+		const struct timeline_frame *own = &g_array_index(timeline, struct timeline_frame,
+								  i);
 		const s64 start_ns = (s64)(own->start_ns - analysis->result->header.start_ns);
 		struct frame frame = {
 			.start_ns = start_ns,
