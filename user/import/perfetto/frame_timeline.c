@@ -107,7 +107,7 @@ bool frame_timeline_read(struct perfetto *trace, const struct packet *packet, st
 	return !outer.bad && !fields.bad;
 }
 
-u64 frame_timeline_save(struct perfetto *trace)
+u64 frame_timeline_save(struct perfetto *trace, bool sets_time)
 {
 	const struct frame_timeline *timeline = trace->frames;
 	struct timeline_frame *frames = (void *)timeline->frames->data;
@@ -118,8 +118,10 @@ u64 frame_timeline_save(struct perfetto *trace)
 			continue;
 		frames[i].duration_ns = MIN(frames[i].duration_ns,
 					    MAX_TIME_NS - frames[i].start_ns);
-		cover_time(trace, frames[i].start_ns);
-		cover_time(trace, frames[i].start_ns + frames[i].duration_ns);
+		if (sets_time) {
+			cover_time(trace, frames[i].start_ns);
+			cover_time(trace, frames[i].start_ns + frames[i].duration_ns);
+		}
 		frames[kept++] = frames[i];
 	}
 	timeline_frames_write(trace->writer, frames, kept);

@@ -359,7 +359,10 @@ static bool import(struct perfetto *trace, const struct import_source *source, G
 		return false;
 	clocks_settle(trace);
 	losses_settle(trace, packets.end != PACKETS_WHOLE);
-	nr_others = samples_queue(trace) + frame_timeline_save(trace) + save_meters(trace);
+	nr_others = samples_queue(trace);
+	nr_others += save_meters(trace);
+	/* A first frame may have begun long before the recording, so frames are the last resort. */
+	nr_others += frame_timeline_save(trace, !nr_others);
 	if (trace->error) {
 		g_propagate_error(error, g_steal_pointer(&trace->error));
 		return false;

@@ -279,7 +279,7 @@ struct frame_timeline *frame_timeline_new(void);
 void frame_timeline_free(struct frame_timeline *timeline);
 bool frame_timeline_read(struct perfetto *trace, const struct packet *packet, struct bytes event);
 /* Returns how many frames there were. */
-u64 frame_timeline_save(struct perfetto *trace);
+u64 frame_timeline_save(struct perfetto *trace, bool sets_time);
 
 /* rails.c */
 struct rails *rails_new(void);

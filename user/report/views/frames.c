@@ -121,6 +121,15 @@ static void explain_jank(const struct analysis *analysis, const struct jank *jan
 							  reason_names[cause->reason]);
 }
 
+static bool prepare_frames(struct analysis *analysis, struct table *table, GError **error)
+{
+	const struct frame_list *list = analysis_state(analysis, &frame_pass);
+
+	if (!list->is_timeline)
+		table->columns[JANK_TYPE].flags |= COLUMN_NOT_IN_TEXT;
+	return true;
+}
+
 static void fill_frames(struct analysis *analysis, struct table *table)
 {
 	const struct frame_list *list = analysis_state(analysis, &frame_pass);
@@ -162,6 +171,7 @@ static const struct view frames_view = {
 	.columns = columns,
 	.nr_columns = NR_COLUMNS,
 	.passes = { &jank_pass },
+	.prepare = prepare_frames,
 	.fill = fill_frames,
 };
 DEFINE_VIEW(frames_view);
@@ -180,7 +190,7 @@ static const struct column rate_columns[NR_RATE_COLUMNS] = {
 		       "One second over the time until the thread's next frame, rounded" },
 	[RATE_COMM] = { "comm", TYPE_TEXT, ROLE_KEY, "The thread's name", COLUMN_OPTIONAL },
 	[RATE_FRAMES] = { "frames", TYPE_COUNT, ROLE_SUM, "Frames that came at this rate" },
-	[RATE_JANKS] = { "janks", TYPE_COUNT, ROLE_SUM, "Those that took longer than the budget" },
+	[RATE_JANKS] = { "janks", TYPE_COUNT, ROLE_SUM, "Those that were janks" },
 	[RATE_PERCENT] = { "percent", TYPE_PERCENT, ROLE_SHARE, "Its share of these frames", 0,
 			   "frames" },
 };
@@ -258,7 +268,7 @@ static const struct view summary_frames_view = {
 static const struct metric frame_metrics[] = {
 	{ "frames", NATURE_AMOUNT, "Frames that were drawn", "frames", "count",
 	  .counts_events = true },
-	{ "janks", NATURE_AMOUNT, "Frames that took longer than the budget", "framerate", "janks",
+	{ "janks", NATURE_AMOUNT, "Frames that were too slow", "framerate", "janks",
 	  .counts_events = true },
 };
 DEFINE_METRICS(frame_metrics);
