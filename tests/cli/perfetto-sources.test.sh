@@ -114,8 +114,8 @@ battery() {
 test_a_battery_is_metered_by_the_best_that_it_reports() {
 	battery '{3: -250000, 7: 4000000, 1: 3000000}'
 	expect_near "$(joules battery)" 20 0.01
-	view out.pwr energy >energy
-	expect_json energy '.notes | any(test("no idle or scheduler events, so its energy is not split"))'
+	view out.pwr energy >energy.json
+	expect_json energy.json '.notes | any(test("no idle or scheduler events, so its energy is not split"))'
 	battery '{3: -1000000, 7: 4000000, 6: 9000000 - 500 * i, 5: "main"}'
 	expect_near "$(joules main)" 36 0.01
 	battery '{7: 4000, 1: 3000000 - 100 * i}'
@@ -128,8 +128,8 @@ test_a_battery_is_metered_by_the_best_that_it_reports() {
 test_a_battery_that_is_no_meter_says_why() {
 	battery '{3: 250000, 7: 4000000, 1: 3000000 + 70 * i}'
 	expect_eq "$(metric out.pwr joules)" null
-	view out.pwr energy >energy
-	expect_json energy '.notes | any(test("charging"))'
+	view out.pwr energy >energy.json
+	expect_json energy.json '.notes | any(test("charging"))'
 	import_encoded <<-'END'
 		write(bundle(0, naps(0)), *(packet({8: ns(500 * i), 38: {1: 3000000 - i, 3: -250000}}) for i in range(3)),
 		      *(packet({8: ns(500 * i), 38: {3: -250, 7: 4000000, 5: "second"}}) for i in range(3)))

@@ -160,8 +160,8 @@ test_dropped_packets_leave_a_gap_unless_the_bundles_join() {
 		      bundle(0, naps(5000), {10: ns(3000)}, {42: 1}), bundle(1, naps(5000, cpu=1), {10: ns(1000)}))
 	END
 	expect_eq "$(cpu_time unknown 0) $(cpu_time unknown 1)" '4000000 0'
-	view out.pwr summary >summary
-	expect_json summary '.rows[] | select(.metric == "lost_records").note | test("lower bound")'
+	view out.pwr summary >summary.json
+	expect_json summary.json '.rows[] | select(.metric == "lost_records").note | test("lower bound")'
 }
 
 test_a_ring_buffer_that_wrapped_says_so() {
@@ -226,6 +226,7 @@ test_refusals_name_the_cause() {
 	refused 'CPU 8192, past the limit' <<<'write(bundle(8192, naps(0)))'
 	refused 'span more than the limit' <<<'write(bundle(9, naps(0, 10**15)))'
 	refused 'compressed packet .* is damaged' <<<'write(deflated(bundle(0, naps(0)))[:-1] + b"?")'
+	refused 'goes on after its end' <<<'write(field(1, {50: 2 * zlib.compress(bundle(0, naps(0)))}))'
 	refused 'past the limit of 4' <<<'write(deflated(deflated(zstd(deflated(deflated(b""))))))'
 	refused 'limit of 200 times' <<<'write(deflated(packet({900: bytes(20 << 20)})))'
 	refused 'limit of 200 times' <<<'write(zstd(packet({900: bytes(20 << 20)})))'

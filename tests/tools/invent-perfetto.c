@@ -11,7 +11,7 @@
 
 #include "base/cursor.h"
 
-#define NR_CPUS 8
+#define CPUS 8
 #define SLEEPS_PER_ROUND 100
 #define START_NS (1000 * NSEC_PER_SEC)
 #define DEFLATE_BYTES (2U << 20)
@@ -218,12 +218,12 @@ int main(int argc, char **argv)
 	out = g_byte_array_new();
 	for (u32 column = 0; column < NR_COLUMNS; column++)
 		columns[column] = g_byte_array_new();
-	for (u64 i = 0; i < rounds * NR_CPUS; i++) {
+	for (u64 i = 0; i < rounds * CPUS; i++) {
 		if (by_cpu)
 			add_bundle(i % rounds, i / rounds, true);
 		else
-			add_bundle(i / NR_CPUS, i % NR_CPUS, i % NR_CPUS == 0);
-		if (out->len >= DEFLATE_BYTES || i + 1 == rounds * NR_CPUS)
+			add_bundle(i / CPUS, i % CPUS, i % CPUS == 0);
+		if (out->len >= DEFLATE_BYTES || i + 1 == rounds * CPUS)
 			flush(deflates);
 	}
 	return !rounds || fflush(stdout) != 0;

@@ -154,6 +154,8 @@ static void split_compressed(struct input *input, bool may_be_cut)
 		fail_damaged(splitter, "it holds something other than packets");
 	else if (!may_be_cut && (end == PACKETS_CUT || !input->is_whole))
 		fail_damaged(splitter, "it ends early");
+	else if (input->compressed.size)
+		fail_damaged(splitter, "it goes on after its end");
 }
 
 static void split_deflated(struct input *input, bool may_be_cut)

@@ -66,7 +66,7 @@ static void merger_reset(struct merger *merger, u32 nr_runs)
 	g_free(merger->runs);
 	g_free(merger->heap);
 	g_free(merger->blocks);
-	*merger = (struct merger){ g_new0(struct run, nr_runs), g_new(struct heap_entry, nr_runs),
+	*merger = (struct merger){ g_new0(struct run, nr_runs), g_new0(struct heap_entry, nr_runs),
 				   nr_runs };
 }
 

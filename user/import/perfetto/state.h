@@ -224,13 +224,13 @@ void set_comm(char comm[PWR_COMM_LEN], struct bytes name);
 /* losses.c */
 bool losses_read_kernel(struct perfetto *trace, const struct packet *packet, struct bytes stats);
 bool losses_read_service(struct perfetto *trace, const struct packet *packet, struct bytes stats);
-/* What a bundle says of the time before it. previous_end_ns is G_MAXUINT64 if it does not say. */
-void losses_add_bundle(struct perfetto *trace, u32 cpu, u64 first_ns, bool follows_overrun,
+/* What a CPU's bundle says of the time before it. previous_end_ns is G_MAXUINT64 if it has none. */
+void losses_add_bundle(struct perfetto *trace, u32 id, u64 first_ns, bool follows_overrun,
 		       u64 previous_end_ns);
 /* Adds the gaps at the end of the trace. */
 void losses_settle(struct perfetto *trace, bool is_cut);
-/* How many events to charge to the next gap that the kernel made; 0 if that is not known. */
-u64 losses_charge_overrun(struct perfetto *trace, u32 cpu);
+/* How many events to charge to the CPU's next gap of the kernel's; 0 if that is not known. */
+u64 losses_charge_overrun(struct perfetto *trace, u32 id);
 
 /* queue.c */
 enum gap_kind {

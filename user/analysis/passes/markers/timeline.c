@@ -14,17 +14,19 @@ static int by_layer_and_start(const void *first, const void *second)
 		       (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-/* The timeline names only the process, so a frame counts as its main thread's. */
-static bool name_frame(struct frame *frame, struct names *names, const struct filter *filter)
+/* The timeline names only the process, so a frame is its main thread's. False if filtered out. */
+static bool name_frame(struct frame *frame, const struct names *names, const struct filter *filter)
 {
-	const struct thread *thread = frame->pid ? &names_thread(names, frame->pid)->thread : NULL;
-	const struct process_identity *process = NULL;
+	void *pid = GUINT_TO_POINTER(frame->pid);
+	const struct known_thread *known = pid ? g_hash_table_lookup(names->threads_by_tid, pid) :
+						 NULL;
+	const struct process_lifetime *lifetime = g_hash_table_lookup(names->processes->by_pid,
+								      pid);
+	const struct process_identity *process = lifetime ? lifetime->last : NULL;
 
-	if (thread) {
-		process = thread->process ?:
-				  processes_at(names->processes, frame->pid, G_MAXINT64 - 1);
-		frame->comm = thread->comm ?: process->name;
-	}
+	frame->comm = known ? known->thread.comm : NULL;
+	if (!frame->comm && process)
+		frame->comm = process->name;
 	return filter_names_thread(filter, frame->pid, frame->tid, frame->comm, process);
 }
 
