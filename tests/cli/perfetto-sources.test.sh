@@ -17,7 +17,7 @@ test_samples_have_stacks_and_keep_their_place_in_time() {
 		defaults = {13: 1, 59: {58: 5, 12: {1: {2: 1000, 4: 1}}}}
 		write(sample(-499000, 1), packet({**defaults, 12: names}, 5),
 		      sample(-497000, 2, 1), sample(-499000, 1), sample(-496000, 3), sample(-495000, 1, 1),
-		      packet({66: {1: 0, 17: 6}}, 5), packet(defaults, 5), sample(-494000, 1), sample(9000000, 1),
+		      packet({66: {1: 1, 17: 6}}, 5), packet(defaults, 5), sample(-494000, 1), sample(9000000, 1),
 		      bundle(0, [switch(0, IDLE, APP), switch(10000, APP, IDLE)]), snapshot(0, {5: -500000}))
 	END
 	expect_eq "$(rows out.pwr hotspots function,module,cpu-clock)" \

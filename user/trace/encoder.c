@@ -76,6 +76,9 @@ static struct lane *lane_of(struct encoder *encoder, u32 cpu)
 
 static void write_new_words(struct encoder *encoder, struct lane *lane)
 {
+	/* A CPU that has only lost samples has no words at all. */
+	if (!lane->words)
+		return;
 	writer_ring(encoder->writer, lane->cpu, PWR_LANE_MAIN,
 		    lane->position + lane->written * sizeof(u64), lane->words + lane->written,
 		    (lane->used - lane->written) * sizeof(u64));
