@@ -125,6 +125,11 @@ G_GNUC_PRINTF(1, 0) static char *read_text(const char *format, va_list args)
 	return bytes ? g_strstrip(g_string_free(bytes, FALSE)) : NULL;
 }
 
+s64 sysfs_count_uevents(const char *root)
+{
+	return sysfs_number(-1, "%s/sys/kernel/uevent_seqnum", root);
+}
+
 void sysfs_refresh(void)
 {
 	s64 uevents;
@@ -134,7 +139,7 @@ void sysfs_refresh(void)
 		kept.files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_kept_file);
 		kept.room = CLAMP(fd_nr_spare() / 4, fd_share(LEAST_KEPT_FILES), MOST_KEPT_FILES);
 	}
-	uevents = sysfs_number(-1, "/sys/kernel/uevent_seqnum");
+	uevents = sysfs_count_uevents("");
 	if (uevents >= 0 && uevents == kept.uevents)
 		return;
 	kept.uevents = uevents;

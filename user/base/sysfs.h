@@ -16,6 +16,9 @@ char **sysfs_list(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Where a name in a folder below root really is, without root, to be freed; NULL if nowhere. */
 char *sysfs_resolve(const char *root, const char *folder, const char *name);
 
+/* How many uevents the kernel has sent, or -1. */
+s64 sysfs_count_uevents(const char *root);
+
 /*
  * For a process that reads the same files at each refresh. From the first call on they stay open,
  * and missing ones are not looked for, until a later call finds that the kernel has sent a uevent.

@@ -7,13 +7,22 @@
 #include "capture/blockers/wakeup_sources.h"
 #include "model/blockers/rules.h"
 
+/* A device that comes, or gets a driver, sends a uevent. */
+static bool devices_may_have_changed(struct blocker_survey *survey)
+{
+	const s64 before = survey->uevents;
+
+	survey->uevents = sysfs_count_uevents(survey->root);
+	return survey->uevents < 0 || survey->uevents != before;
+}
+
 struct blocker_survey *survey_new(const char *root, const struct trace_header *header)
 {
 	struct blocker_survey *survey = g_new0(struct blocker_survey, 1);
 
 	survey->root = root;
 	survey->header = header;
-	sysfs_may_have_changed(&survey->generation);
+	survey->uevents = sysfs_count_uevents(root);
 	survey->devices = pm_devices_find(root);
 	resume_log_init(&survey->resumes);
 	return survey;
@@ -70,7 +79,7 @@ void survey_search(struct blocker_survey *survey, u64 now_ns, u64 pause_ns)
 	g_autoptr(GArray) read = NULL;
 	g_autoptr(GHashTable) index = NULL;
 
-	if (now_ns < survey->searched_ns + pause_ns || !sysfs_may_have_changed(&survey->generation))
+	if (now_ns < survey->searched_ns + pause_ns || !devices_may_have_changed(survey))
 		return;
 	survey->searched_ns = now_ns;
 	g_array_unref(survey->devices);

@@ -18,7 +18,7 @@ struct blocker_survey {
 	const struct trace_header *header;
 	GArray *devices; /* as last searched for */
 	u64 searched_ns;
-	u64 generation; /* of sysfs, at that search */
+	s64 uevents; /* that the kernel had sent by that search */
 	struct survey_reading first;
 	struct survey_reading last;
 	struct resume_log resumes;

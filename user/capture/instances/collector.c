@@ -42,11 +42,6 @@ struct instances {
 	bool has_failed;
 };
 
-static s64 count_uevents(void)
-{
-	return sysfs_number(-1, "/sys/kernel/uevent_seqnum");
-}
-
 static void free_candidate(void *data)
 {
 	g_free(((struct candidate *)data)->answer);
@@ -58,7 +53,7 @@ static bool prepare(struct capture_context *context, void **state, GError **erro
 	struct instances *instances = g_new0(struct instances, 1);
 
 	instances->candidates = g_hash_table_new_full(NULL, NULL, NULL, free_candidate);
-	instances->evidence = evidence_new(count_uevents());
+	instances->evidence = evidence_new(sysfs_count_uevents(""));
 	context->config.flags |= PWR_CONFIG_INSTANCES;
 	*state = instances;
 	return true;
@@ -221,7 +216,7 @@ static void ask(struct instances *instances, struct capture_context *context,
 		answers[i].id = candidates[i]->id;
 	if (!count || !call_module(instances, context, answers, count))
 		return;
-	uevents = count_uevents();
+	uevents = sysfs_count_uevents("");
 	now_ns = capture_now(context);
 	evidence_begin(instances->evidence, now_ns, uevents);
 	for (u32 i = 0; i < count; i++) {
