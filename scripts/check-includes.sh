@@ -23,6 +23,7 @@ symbols/files
 	symbols/runtimes
 	symbols/runtimes/go symbols/runtimes/hotspot symbols/runtimes/loops symbols/runtimes/python symbols/runtimes/node
 translate
+tracepoints
 capture/machine
 capture import analysis
 	capture/sideband
@@ -30,7 +31,7 @@ capture import analysis
 	capture/doctor capture/tracefs
 	import/perf_stat import/perfetto
 	import/ftrace
-	import/systrace import/trace_dat
+	import/systrace import/trace_dat import/perf_data
 	analysis/replay
 	analysis/passes/storms
 	analysis/passes

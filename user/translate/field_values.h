@@ -24,6 +24,13 @@
 		each("error_apic", PWR_VECTOR_APIC_ERROR),                                      \
 		each("spurious_apic", PWR_VECTOR_SPURIOUS)
 
+static inline enum ftrace_context field_context(u64 common_flags)
+{
+	if (common_flags & KERNEL_IN_HARDIRQ)
+		return FT_IN_HARDIRQ;
+	return common_flags & KERNEL_IN_SOFTIRQ ? FT_IN_SOFTIRQ : FT_IN_TASK;
+}
+
 /* From the prev_state of sched_switch, as a number. */
 enum pwr_left_state field_left_state(u64 bits);
 /* From a text that has the reason of an Arm IPI. */

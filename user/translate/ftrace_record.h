@@ -98,6 +98,30 @@ struct ftrace_record {
 	GString *text; /* made on first use, and kept for the next record in this place */
 };
 
+/* Whether its id is a CPU that the translator will keep state for. */
+static inline bool record_names_cpu(const struct ftrace_record *record)
+{
+	return record->type >= FT_FREQUENCY && record->type <= FT_HOTPLUG_STEP_END;
+}
+
+static inline bool record_takes_stack(const struct ftrace_record *record)
+{
+	return record->type == FT_TIMER_START || record->type == FT_TIMER_CANCEL ||
+	       record->type == FT_WORK_QUEUE;
+}
+
+/* Makes it one that says only that its CPU traced something then. */
+static inline void record_discard(struct ftrace_record *record)
+{
+	*record = (struct ftrace_record){
+		.time_ns = record->time_ns,
+		.sequence = record->sequence,
+		.cpu = record->cpu,
+		.tid = EVENT_NO_TASK,
+		.text = record->text,
+	};
+}
+
 /* Sets *pid and comm, padded with NUL, if the thread is known. */
 typedef void (*thread_identifier)(void *context, u32 tid, u32 *pid, char comm[PWR_COMM_LEN]);
 

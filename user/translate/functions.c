@@ -16,6 +16,7 @@ struct functions {
 	GHashTable *by_text;
 	GPtrArray *by_number;
 	GHashTable *stacks;
+	GHashTable *user_stacks;
 	guint nr_saved;
 };
 
@@ -28,14 +29,15 @@ static guint hash_stack(const void *key)
 {
 	const struct kernel_stack *stack = key;
 
-	return XXH3_64bits(stack->frames, frame_bytes(stack));
+	return XXH3_64bits(stack->frames, frame_bytes(stack)) ^ g_direct_hash(stack->user);
 }
 
 static gboolean same_stack(const void *first, const void *second)
 {
 	const struct kernel_stack *a = first, *b = second;
 
-	return a->count == b->count && !memcmp(a->frames, b->frames, frame_bytes(a));
+	return a->count == b->count && a->user == b->user &&
+	       !memcmp(a->frames, b->frames, frame_bytes(a));
 }
 
 struct functions *functions_new(void)
@@ -45,12 +47,15 @@ struct functions *functions_new(void)
 	functions->by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	functions->by_number = g_ptr_array_new_with_free_func(g_free);
 	functions->stacks = g_hash_table_new_full(hash_stack, same_stack, g_free, NULL);
+	functions->user_stacks = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+						       (GDestroyNotify)g_bytes_unref, NULL);
 	return functions;
 }
 
 void functions_free(struct functions *functions)
 {
 	g_hash_table_unref(functions->stacks);
+	g_hash_table_unref(functions->user_stacks);
 	g_hash_table_unref(functions->by_text);
 	g_ptr_array_unref(functions->by_number);
 	g_free(functions);
@@ -76,6 +81,21 @@ static void set_role(struct kernel_function *function)
 									   callback->role;
 }
 
+static bool begins_interrupt(const struct kernel_function *function)
+{
+	static const char *const entries[] = {
+		"handle_softirqs",
+		"__do_softirq",
+		"handle_irq_event",
+		"hrtimer_interrupt",
+		"__flush_smp_call_function_queue",
+		"irq_work_run",
+		NULL,
+	};
+
+	return !*function->module && g_strv_contains(entries, function->name);
+}
+
 static struct kernel_function *new_function(u64 number, const char *text, u64 real_start)
 {
 	struct kernel_function *function = g_new0(struct kernel_function, 1);
@@ -90,6 +110,7 @@ static struct kernel_function *new_function(u64 number, const char *text, u64 re
 	function->address = function->start + (offset && offset <= MAX_OFFSET ? offset : 1);
 	if (!module)
 		set_role(function);
+	function->begins_interrupt = begins_interrupt(function);
 	return function;
 }
 
@@ -148,6 +169,19 @@ const struct kernel_stack *functions_stack(struct functions *functions,
 		g_hash_table_add(functions->stacks, stack);
 	}
 	return stack;
+}
+
+GBytes *functions_user_stack(struct functions *functions, const struct kernel_function *callback,
+			     const u64 *addresses, u32 count)
+{
+	g_autoptr(GBytes) frames = NULL;
+
+	if (!count || !(callback->wraps_alarm || pwr_kind_belongs_to_thread(callback->kind)))
+		return NULL;
+	frames = g_bytes_new(addresses, MIN(count, SITE_MAX_FRAMES) * sizeof(u64));
+	if (!g_hash_table_contains(functions->user_stacks, frames))
+		g_hash_table_add(functions->user_stacks, g_bytes_ref(frames));
+	return g_hash_table_lookup(functions->user_stacks, frames);
 }
 
 bool kernel_stack_has(const struct kernel_stack *stack, const char *part)

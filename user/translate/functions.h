@@ -17,12 +17,14 @@ struct kernel_function {
 	u8 kind; /* enum pwr_timer_kind of a timer with this callback; PWR_KIND_HRTIMER if plain */
 	bool wraps_alarm; /* see alarms.h */
 	bool in_alarm; /* it is one of the functions that the wrapper calls */
+	bool begins_interrupt; /* frames beyond it show only what was interrupted */
 };
 
 struct kernel_stack {
 	const char *syscall; /* interned, or NULL */
 	u32 count;
 	const struct kernel_function *frames[SITE_MAX_FRAMES]; /* innermost first */
+	GBytes *user; /* from functions_user_stack(), or NULL */
 };
 
 struct functions;
@@ -40,6 +42,12 @@ void kernel_stack_push(struct kernel_stack *stack, const struct kernel_function 
 /* Equal frames give the same stack. */
 const struct kernel_stack *functions_stack(struct functions *functions,
 					   const struct kernel_stack *frames);
+/*
+ * The user frames of a timer's arming, as in struct site. Equal ones give the same list. NULL if
+ * there are none, or if the timer is not a thread's own: they would only multiply its sites.
+ */
+GBytes *functions_user_stack(struct functions *functions, const struct kernel_function *callback,
+			     const u64 *addresses, u32 count);
 /* Whether a frame in the kernel itself has part in its name. stack may be NULL. */
 bool kernel_stack_has(const struct kernel_stack *stack, const char *part);
 

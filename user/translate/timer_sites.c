@@ -124,6 +124,12 @@ static struct site *describe_site(const struct timer_site_info *info)
 	for (u32 i = 0; i < stack->count; i++)
 		addresses[i] = stack->frames[i]->address;
 	site_frames_set(&site->kernel, addresses, stack->count, stack->count);
+	if (is_user && key->tid && stack->user) {
+		const u32 count = g_bytes_get_size(stack->user) / sizeof(u64);
+
+		site->time_ns = info->first_ns;
+		site_frames_set(&site->user, g_bytes_get_data(stack->user, NULL), count, count);
+	}
 	return site;
 }
 

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's events that a capture enables, and how their bytes become the translator's records. */
+/* Enables the kernel's events for a capture, and gives each to the translator and the listeners. */
 #ifndef PWR_CAPTURE_TRACEFS_EVENTS_H
 #define PWR_CAPTURE_TRACEFS_EVENTS_H
 
-#include "capture/tracefs/kernel_names.h"
+#include "capture/tracefs/running_kernel.h"
 #include "capture/tracefs/streams.h"
 #include "capture/tracefs/tasks.h"
 #include "translate/translate.h"
 
 /* What events inform, beside the translator. */
 struct event_listeners {
-	struct kernel_names *names;
+	struct running_kernel *kernel;
 	struct tasks *tasks;
 	struct pwr_cpu_status *status; /* by CPU: when each came online */
 	u32 nr_cpus;

@@ -35,7 +35,7 @@ static bool check(GError **error)
 
 	if (why)
 		return fail(error, "--no-module cannot capture: %s", why);
-	return instance_check(error) && kernel_names_check(error);
+	return instance_check(error) && running_kernel_check(error);
 }
 
 static bool read_info(struct pwr_info *info, GError **error)
@@ -81,7 +81,7 @@ static void *open_session(struct capture_context *context, GError **error)
 	session->instance = instance;
 	session->functions = functions_new();
 	session->listeners = (struct event_listeners){
-		.names = kernel_names_new(session->functions),
+		.kernel = running_kernel_new(session->functions),
 		.tasks = tasks_new(),
 		.status = g_new0(struct pwr_cpu_status, context->info.nr_cpus),
 		.nr_cpus = context->info.nr_cpus,
@@ -97,7 +97,7 @@ static void close_session(void *state)
 	instance_remove(session->instance, session->context->warnings);
 	g_clear_pointer(&session->events, events_free);
 	g_clear_pointer(&session->translator, translator_free);
-	kernel_names_free(session->listeners.names);
+	running_kernel_free(session->listeners.kernel);
 	tasks_free(session->listeners.tasks);
 	g_free(session->listeners.status);
 	functions_free(session->functions);
