@@ -231,7 +231,9 @@ static void note_counter(const struct profile *profile, u32 index, GPtrArray *no
 	if (counter->source == SAMPLE_TICK)
 		note(notes,
 		     "There is no PMU, so hotspots are sampled from the tick. They are biased: work that starts and ends between two ticks is missed.");
-	if (counter->source == SAMPLE_CLOCK)
+	if (counter->source == SAMPLE_CLOCK && result_is_import(profile->analysis->result))
+		note(notes, "%s counts nanoseconds.", counter->name);
+	else if (counter->source == SAMPLE_CLOCK)
 		note(notes,
 		     "%s counts nanoseconds. It wakes idle CPUs, so they slept less than usual.",
 		     counter->name);

@@ -103,6 +103,8 @@ static const char *explain_absence(const struct image *image, bool met_silence)
 {
 	if (!strcmp(image->identity, IDENTITY_UNANSWERED))
 		return "its file system did not answer; capture again once it does";
+	if (!strcmp(image->identity, IDENTITY_UNRECORDED))
+		return "the imported file has no build ID for it; import a perf.data that was recorded with 'perf record --buildid-mmap'";
 	if (!image->identity[0])
 		return "not an ELF file, or gone before it could be identified";
 	if (!strcmp(image->path, VDSO_PATH))
@@ -120,7 +122,8 @@ struct binary *image_binary(struct images *images, struct image *image)
 
 	if (image->binary || image->why_absent)
 		return image->binary;
-	if (image->identity[0] && strcmp(image->identity, IDENTITY_UNANSWERED))
+	if (image->identity[0] && strcmp(image->identity, IDENTITY_UNANSWERED) &&
+	    strcmp(image->identity, IDENTITY_UNRECORDED))
 		image->binary =
 			binary_open(images->search, image->path, image->identity,
 				    search_binary(images->search, image->path, image->identity));
@@ -238,6 +241,18 @@ static void consult_jit_map(struct images *images, struct image *image, struct p
 		jit_name(image->jit_map, place);
 }
 
+static void consult_namer(const struct code_namer *namer, struct image *image, struct place *place)
+{
+	struct location given = { 0 };
+
+	namer->find(namer->context, image->path, place->key, &given);
+	if (!given.function)
+		return;
+	place->location.function = given.function;
+	place->location.why_unnamed = given.why_unnamed;
+	place->location.offset = given.offset + place->is_return;
+}
+
 void image_queue(struct image *image, struct place *place)
 {
 	if (!place->queued && strcmp(image->path, UNKNOWN_PATH))
@@ -273,6 +288,8 @@ const struct location *image_locate(struct images *images, struct image *image, 
 		consult_jit_map(images, image, place);
 	else
 		consult_binary(images, image, place);
+	if (images->namer.find && !is_named(place))
+		consult_namer(&images->namer, image, place);
 	image_queue(image, place);
 	return &place->location;
 }

@@ -9,6 +9,15 @@
 
 #define UNKNOWN_PATH "[unknown]"
 
+/* In place of the identity of a file of which an import has no build ID. */
+#define IDENTITY_UNRECORDED "unrecorded"
+
+/* An imported file's own names for code. find() sets function, offset and maybe why_unnamed. */
+struct code_namer {
+	void (*find)(void *context, const char *path, u64 key, struct location *location);
+	void *context;
+};
+
 struct image {
 	const char *path; /* interned, as are the next two */
 	const char *identity;
@@ -29,6 +38,7 @@ struct images {
 	struct search *search;
 	bool same_boot;
 	bool skip_lines;
+	struct code_namer namer; /* find may be NULL */
 	GHashTable *by_name;
 	GPtrArray *all;
 	GQueue open; /* those with a binary, oldest first */

@@ -302,6 +302,16 @@ static struct kernel_name *give_up(struct kernel *kernel, struct kernel_address 
 	return address->unnamed;
 }
 
+void kernel_set_unnamed(struct kernel *kernel, u64 key, bool is_return, const char *module,
+			const char *why)
+{
+	struct kernel_name *name = give_up(kernel, get_address(kernel, key, is_return));
+
+	name->place.location.module = intern(module ?: KERNEL_MODULE);
+	name->place.location.why_unnamed = intern(why);
+	queue(kernel, name);
+}
+
 static bool is_confirmed(const struct kernel *kernel, const struct kernel_name *name)
 {
 	return name && (name->round == kernel->round || (name->round && !in_module(name)));

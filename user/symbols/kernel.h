@@ -38,6 +38,9 @@ bool kernel_load(struct kernel *kernel, const struct result *result, GError **er
 void kernel_use_namer(struct kernel *kernel, kernel_namer namer, void *context);
 /* For a return address, key is that of the byte before. */
 const struct location *kernel_locate(struct kernel *kernel, u64 key, u64 time_ns, bool is_return);
+/* See symbols_kernel_unnamed(). */
+void kernel_set_unnamed(struct kernel *kernel, u64 key, bool is_return, const char *module,
+			const char *why);
 /* See symbols_code(). */
 struct binary *kernel_code(struct kernel *kernel, const struct location *location,
 			   struct span *function, GError **error);

@@ -27,8 +27,8 @@ void kernel_build_clear(struct kernel_build *build)
 	g_hash_table_unref(build->modules);
 }
 
-static bool add_module(struct kernel_build *build, const char *name, const char *identity,
-		       u64 text_address)
+bool kernel_build_add(struct kernel_build *build, const char *name, const char *identity,
+		      u64 text_address)
 {
 	struct module_build *module = g_hash_table_lookup(build->modules, name);
 	bool changed = false;
@@ -73,7 +73,7 @@ bool kernel_build_scan(struct kernel_build *build)
 	g_autofree char *kernel = identity_of_notes("/sys/kernel/notes");
 	g_autofree char *loaded = sysfs_text("/proc/modules");
 	g_auto(GStrv) lines = g_strsplit(loaded ?: "", "\n", -1);
-	bool changed = add_module(build, KERNEL_MODULE, kernel ?: "", 0);
+	bool changed = kernel_build_add(build, KERNEL_MODULE, kernel ?: "", 0);
 
 	if (!build->boot_id)
 		build->boot_id = read_boot_id();
@@ -83,7 +83,8 @@ bool kernel_build_scan(struct kernel_build *build)
 		*strchrnul(*name, ' ') = '\0';
 		identity = read_identity(*name);
 		if (identity)
-			changed |= add_module(build, *name, identity, read_text_address(*name));
+			changed |= kernel_build_add(build, *name, identity,
+						    read_text_address(*name));
 	}
 	return changed;
 }
@@ -118,7 +119,7 @@ static bool parse_chunk(void *context, struct cursor *payload)
 		const char *name = get_string(&entry);
 		const char *identity = get_string(&entry);
 
-		add_module(build, name, identity, get_uint(&entry));
+		kernel_build_add(build, name, identity, get_uint(&entry));
 		if (entry.bad || g_hash_table_size(build->modules) > MAX_MODULES)
 			return false;
 	}
@@ -146,4 +147,13 @@ bool kernel_build_still_loaded(const struct kernel_build *build, const char *nam
 		return false;
 	identity = read_identity(name);
 	return !g_strcmp0(identity, module->identity);
+}
+
+const char *kernel_module_at(const char *path)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path + (*path == '[');
+	g_autofree char *module = g_strdelimit(g_strndup(name, strcspn(name, ".]")), "-", '_');
+	const bool is_module = *module && (strstr(name, ".ko") || *path == '[');
+
+	return intern(is_module ? module : KERNEL_MODULE);
 }

@@ -20,7 +20,10 @@ struct kernel_build {
 
 void kernel_build_init(struct kernel_build *build);
 void kernel_build_clear(struct kernel_build *build);
-/* Adds what is running now. True if that changed anything. */
+/* This and the next return whether they changed anything. text_address may be 0. */
+bool kernel_build_add(struct kernel_build *build, const char *name, const char *identity,
+		      u64 text_address);
+/* Adds what is running now. */
 bool kernel_build_scan(struct kernel_build *build);
 void kernel_build_write(const struct kernel_build *build, struct writer *writer);
 bool kernel_build_load(struct kernel_build *build, const struct result *result, GError **error);
@@ -28,5 +31,8 @@ bool kernel_build_load(struct kernel_build *build, const struct result *result, 
 bool kernel_build_is_this_boot(const struct kernel_build *build);
 /* Whether the same build of a module is loaded now, at the same address. */
 bool kernel_build_still_loaded(const struct kernel_build *build, const char *module);
+
+/* From perf's "/lib/modules/.../snd-pcm.ko.xz" or "[snd_pcm]", else KERNEL_MODULE. Interned. */
+const char *kernel_module_at(const char *path);
 
 #endif

@@ -79,6 +79,19 @@ void maps_free(struct maps *maps)
 	g_free(maps);
 }
 
+bool maps_path_is_memory(const char *path)
+{
+	static const char *const memory[] = {
+		"//anon",  "[anon",	"[heap]",      "[stack]",	 "/SYSV",
+		"/memfd:", "/dev/zero", "/dev/ashmem", "/anon_hugepage",
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(memory); i++)
+		if (g_str_has_prefix(path, memory[i]))
+			return true;
+	return !path[0];
+}
+
 struct mapped_file *maps_file(struct maps *maps, const char *path, const char *identity)
 {
 	const struct mapped_file key = { .path = (char *)path, .identity = (char *)identity };

@@ -61,6 +61,8 @@ struct maps {
 
 struct maps *maps_new(void);
 void maps_free(struct maps *maps);
+/* Whether the kernel names memory so that is no file's. Code there was made at run time. */
+bool maps_path_is_memory(const char *path);
 struct mapped_file *maps_file(struct maps *maps, const char *path, const char *identity);
 void maps_add(struct maps *maps, u32 pid, const struct change *change);
 /* Whether a CHANGE_MAP would change nothing, as when a JIT compiler flips permissions. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/symbols.h"
 
+#include "symbols/imported.h"
 #include "symbols/kernel.h"
 #include "symbols/listed_code.h"
 #include "symbols/sample_stack.h"
@@ -92,6 +93,23 @@ void symbols_skip_lines(struct symbols *symbols)
 {
 	symbols->kernel.skip_lines = true;
 	symbols->images.skip_lines = true;
+}
+
+struct maps *symbols_maps(struct symbols *symbols)
+{
+	return symbols->maps;
+}
+
+void symbols_set_origin(struct symbols *symbols, const char *arch, struct code_namer namer)
+{
+	symbols->arch = arch;
+	symbols->images.namer = namer;
+}
+
+void symbols_kernel_unnamed(struct symbols *symbols, u64 address, bool is_return,
+			    const char *module, const char *why)
+{
+	kernel_set_unnamed(&symbols->kernel, address - is_return, is_return, module, why);
 }
 
 const struct location *symbols_kernel(struct symbols *symbols, u64 address, u64 time_ns,
@@ -191,6 +209,30 @@ u32 symbols_sample(struct symbols *symbols, const struct event *event,
 	for (u32 i = 0; i < sample->nr_user && depth < SAMPLE_MAX_DEPTH; i++)
 		stack[depth++] = symbols_user(symbols, event->pid, user[i], event->time_ns, i > 0);
 	return depth;
+}
+
+struct address_list {
+	struct symbols *symbols;
+	u64 *next;
+};
+
+static const struct location *list_address(void *context, const struct event *sample, u64 address,
+					   bool is_return)
+{
+	struct address_list *list = context;
+
+	*list->next++ = address;
+	return locate_in_sample(list->symbols, sample, address, is_return);
+}
+
+u32 symbols_unwind_sample(struct symbols *symbols, const struct event *event,
+			  u64 addresses[SITE_MAX_FRAMES])
+{
+	struct address_list list = { symbols, addresses };
+	const struct location *stack[SITE_MAX_FRAMES];
+
+	return sample_stack_unwind((struct user_namer){ list_address, &list }, &symbols->images,
+				   symbols->arch, event, stack, SITE_MAX_FRAMES);
 }
 
 struct binary *symbols_code(struct symbols *symbols, const struct location *location,

@@ -2,6 +2,7 @@
 #include "analysis/passes/profile.h"
 
 #include "analysis/passes/unsampled.h"
+#include "model/event_spelling.h"
 
 static const char *const cycle_names[] = {
 	"cycles",
@@ -23,19 +24,13 @@ static const char *const instruction_names[] = {
 /* What a counter's name says besides which of these events it is: its PMU and modifiers. */
 static char *scope_of(const char *name, const char *const *events)
 {
-	g_autofree char *lower = g_ascii_strdown(name, -1);
-	g_auto(GStrv) parts = NULL;
-	char *colon = strrchr(lower, ':');
-	const char *modifiers = "";
+	const struct event_spelling spelling = event_spelling_of(name);
+	g_auto(GStrv) parts = g_strsplit(spelling.event, "/", 3);
+	const bool has_pmu = g_strv_length(parts) == 3;
 
-	if (colon && !colon[1 + strspn(colon + 1, "uk")]) {
-		*colon = '\0';
-		modifiers = colon + 1;
-	}
-	parts = g_strsplit(g_strdelimit(lower, ":", '.'), "/", 3);
-	if (g_strv_length(parts) == 3 && g_strv_contains(events, parts[1]))
-		return g_strconcat(strcmp(parts[0], "cpu") ? parts[0] : "", "/", parts[2], NULL);
-	return g_strv_contains(events, lower) ? g_strconcat("/", modifiers, NULL) : NULL;
+	if (!g_strv_contains(events, has_pmu ? parts[1] : spelling.event))
+		return NULL;
+	return g_strconcat(has_pmu ? parts[0] : spelling.core, "/", spelling.levels, NULL);
 }
 
 static void find_roles(struct profile *profile, const struct trace_header *header)

@@ -262,15 +262,6 @@ static void watch_jit(struct held_files *files, const struct map_event *event)
 		jit->time_ns = event->change.time_ns;
 }
 
-static bool has_prefix_in(const char *path, const char *const *prefixes)
-{
-	for (; *prefixes; prefixes++) {
-		if (g_str_has_prefix(path, *prefixes))
-			return true;
-	}
-	return false;
-}
-
 static const char *identify(struct held_files *files, const struct map_event *event,
 			    const struct member **member)
 {
@@ -282,10 +273,6 @@ static const char *identify(struct held_files *files, const struct map_event *ev
 
 void held_files_identify(struct held_files *files, struct maps *maps, struct map_event *event)
 {
-	static const char *const memory[] = {
-		"//anon",  "[anon",	"[heap]",      "[stack]",	 "/SYSV",
-		"/memfd:", "/dev/zero", "/dev/ashmem", "/anon_hugepage", NULL,
-	};
 	g_autofree char *member_path = NULL;
 	const struct member *member = NULL;
 	char *path = event->path;
@@ -297,7 +284,7 @@ void held_files_identify(struct held_files *files, struct maps *maps, struct map
 	if (member) {
 		path = member_path = g_strconcat(path, MEMBER_SEPARATOR, member->name, NULL);
 		event->change.file_offset -= member->offset;
-	} else if (!identity && (!path[0] || has_prefix_in(path, memory))) {
+	} else if (!identity && maps_path_is_memory(path)) {
 		path = JIT_PATH;
 		event->change.file_offset = event->change.start;
 		watch_jit(files, event);

@@ -58,6 +58,7 @@ struct filler {
 	struct table *table;
 	GHashTable *files; /* the last part of a path -> the path, or NULL if several end in it */
 	GArray *frames;
+	bool knows_cpus;
 };
 
 static bool prepare(struct analysis *analysis, struct table *table, GError **error)
@@ -142,7 +143,7 @@ static void add_entry(void *key, void *value, void *context)
 	struct cell row[MAX_COLUMNS] = {
 		[FUNCTION] = cell_text(location->function),
 		[MODULE] = cell_text(location->module),
-		[CPU] = cell_int(entry->cpu),
+		[CPU] = cell_int_if(filler->knows_cpus, entry->cpu),
 		[SOURCE_FILE] = cell_text(location->file),
 		[INLINED] = cell_text(location->inlined ? location->inlined[0] : NULL),
 		[WORK] = cell_text(entry->work),
@@ -198,6 +199,7 @@ static void note_work(const struct profile *profile, GPtrArray *notes)
 static void fill(struct analysis *analysis, struct table *table)
 {
 	const struct profile *profile = analysis_state(analysis, &profile_pass);
+	const bool knows_cpus = !result_property(analysis->result, "sampled_cpus_unknown");
 	g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct stack_frame));
 
@@ -207,7 +209,7 @@ static void fill(struct analysis *analysis, struct table *table)
 	if (table_shows(table, STACK) && !g_hash_table_size(profile->calls))
 		note(table->notes, NO_STACKS_NOTE);
 	g_hash_table_foreach(profile->entries, add_entry,
-			     &(struct filler){ profile, table, files, frames });
+			     &(struct filler){ profile, table, files, frames, knows_cpus });
 	sample_columns_finish(profile, table, &profile->total);
 	sample_notes_unnamed(profile, table->notes, 0, 0);
 	if (!table_shows(table, WORK))

@@ -140,6 +140,22 @@ static void add_build_id(struct search *search, GPtrArray *paths, const char *id
 			g_strdup_printf("%s/.build-id/%.2s/%s", search->sysroot, id, id + 2));
 }
 
+/* perf keeps a copy of each file that had samples. 'perf archive' packs those for another machine. */
+void search_add_perf_cache(const struct search *search, GPtrArray *paths, const char *id,
+			   const char *name)
+{
+	const char *home = g_getenv("HOME");
+
+	if (!identity_is_build_id(id))
+		return;
+	if (search->sysroot)
+		g_ptr_array_add(paths, g_strdup_printf("%s/.build-id/%.2s/%s/%s", search->sysroot,
+						       id, id + 2, name));
+	if (home)
+		g_ptr_array_add(paths, g_strdup_printf("%s/.debug/.build-id/%.2s/%s/%s", home, id,
+						       id + 2, name));
+}
+
 static bool is_wanted(const struct wanted *wanted, Elf *elf, int fd)
 {
 	const char *bytes;
@@ -243,6 +259,8 @@ static int find_binary(struct search *search, const char *path, const char *iden
 	if (!choose(&choice, &wanted, paths)) {
 		add_namesakes(search, paths, strcmp(path, VDSO_PATH) ? path : "vdso");
 		add_members_of_namesakes(search, paths, path);
+		search_add_perf_cache(search, paths, identity,
+				      strcmp(path, VDSO_PATH) ? "elf" : "vdso");
 		choose(&choice, &wanted, paths);
 	}
 	if (choice.fd < 0) {

@@ -17,6 +17,10 @@ struct search {
 
 void search_clear(struct search *search);
 
+/* Adds where perf's cache would have its file of this name for a build ID. */
+void search_add_perf_cache(const struct search *search, GPtrArray *paths, const char *id,
+			   const char *name);
+
 /* These return a descriptor, or -1. */
 
 /* The binary itself or, failing that, its debug file. */
