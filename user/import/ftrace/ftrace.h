@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Imports ftrace text, which every kind of trace is first turned into. */
+/* Imports ftrace text, alone or from inside another file. */
 #ifndef PWR_IMPORT_FTRACE_FTRACE_H
 #define PWR_IMPORT_FTRACE_FTRACE_H
 

@@ -2,11 +2,14 @@
 /*
  *	COMM-TID [(TGID)] [CPU] [FLAGS] SECONDS:	or	COMM-TID CPUFLAGS SECONDS:
  *
+ * perf has a blank for the dash, and the option latency-format has microseconds since the start.
  * A name may hold anything, so the columns are read backwards from the time stamp's colon.
  */
 #include "import/ftrace/parse.h"
 
 #include <xxhash.h>
+
+#include "translate/field_values.h"
 
 #define MAX_HEAD_BYTES 256
 #define MAX_SECONDS 9000000000ULL
@@ -57,13 +60,29 @@ static inline u64 take_number(struct rest *rest, u64 *value)
 	return scale;
 }
 
+/* "9060us", and one character that marks how long it is until the next event. */
+static bool take_microseconds(struct rest *rest, u64 *time_ns)
+{
+	u64 microseconds;
+
+	if (rest->end == rest->start || !strchr(" +!#*@$", *--rest->end) || !take_char(rest, 's') ||
+	    !take_char(rest, 'u') || take_number(rest, &microseconds) == 1)
+		return false;
+	*time_ns = microseconds * NSEC_PER_USEC;
+	return microseconds / G_USEC_PER_SEC <= MAX_SECONDS;
+}
+
 static bool take_time(struct rest *rest, u64 *time_ns, bool *in_seconds)
 {
 	u64 seconds, fraction, scale = take_number(rest, &fraction);
 
+	if (scale == 1) {
+		*in_seconds = true;
+		return take_microseconds(rest, time_ns);
+	}
 	*in_seconds = take_char(rest, '.');
-	if (scale == 1 || !*in_seconds)
-		return scale > 1;
+	if (!*in_seconds)
+		return true;
 	if (take_number(rest, &seconds) == 1 || seconds > MAX_SECONDS)
 		return false;
 	*time_ns = seconds * NSEC_PER_SEC +
@@ -98,7 +117,7 @@ static bool take_cpu_and_flags(struct rest *rest, struct ftrace_record *record)
 			word.start--;
 		for (flags = word.start; is_digit(*flags);)
 			flags++;
-		if (word.end - flags > MAX_FLAGS || word.end - flags < 3)
+		if (word.end - flags > MAX_FLAGS || word.end - flags < 3 || *flags == '/')
 			return false;
 		record->context = context_of(flags, word.end);
 		rest->end = flags;
@@ -134,10 +153,19 @@ static bool take_thread(struct rest *rest, struct ftrace_record *record)
 	}
 	if (take_number(rest, &tid) == 1)
 		return false;
+	if (G_UNLIKELY(*rest->start == ':') && g_str_has_prefix(rest->start, ":-1 ")) {
+		/* perf's name for a thread that is exiting, and has given up its number. */
+		record->flags = FT_BY_PERF;
+		record->tid = EVENT_NO_TASK;
+		return true;
+	}
 	if (take_char(rest, '/'))
 		take_number(rest, &pid);
-	if (!take_char(rest, '-') && !take_blanks(rest) && rest->end > rest->start)
-		return false;
+	if (!take_char(rest, '-')) {
+		if (!take_blanks(rest) && rest->end > rest->start)
+			return false;
+		record->flags = FT_BY_PERF;
+	}
 	record->tid = tid <= PWR_ID_MASK ? tid : EVENT_NO_TASK;
 	record->pid = pid <= PWR_ID_MASK ? pid : 0;
 	/* trace-cmd puts the name of a buffer before the column. */
@@ -198,7 +226,7 @@ char *ftrace_parse_head(char *line, struct ftrace_record *record, bool *in_secon
 }
 
 /* "SECONDS | CPU) COMM-TID | DURATION |", and then the event as a comment of C. */
-char *ftrace_parse_graph_head(char *line, struct ftrace_record *record)
+static char *parse_graph_head(char *line, struct ftrace_record *record)
 {
 	char *bar = strchr(line, '|'), *event = bar ? strstr(bar, " /* ") : NULL;
 	char *thread, *thread_end, *event_end;
@@ -225,4 +253,67 @@ char *ftrace_parse_graph_head(char *line, struct ftrace_record *record)
 	record->cpu = MIN(cpu, G_MAXUINT32);
 	*event_end = '\0';
 	return event;
+}
+
+char *ftrace_parse_head_without_cpu(char *line, struct ftrace_record *record)
+{
+	for (char *colon = strchr(line, ':'); colon && colon - line < MAX_HEAD_BYTES;
+	     colon = strchr(colon + 1, ':')) {
+		struct rest rest = { line, colon };
+		bool in_seconds;
+
+		record->flags = 0;
+		if (!take_time(&rest, &record->time_ns, &in_seconds) || !in_seconds ||
+		    !take_blanks(&rest))
+			continue;
+		/* Some versions print -1 for the CPU. */
+		if (rest.end - line > 6 && !memcmp(rest.end - 6, " [-01]", 6))
+			rest.end -= 6;
+		take_blanks(&rest);
+		if (!take_thread(&rest, record) || !record->flags)
+			continue;
+		record->cpu = 0;
+		record->flags |= FT_LACKS_CPU;
+		return skip_blanks(colon + 1);
+	}
+	return NULL;
+}
+
+static bool take_hex_word(struct rest *rest)
+{
+	const char *end = rest->end;
+
+	while (rest->end > rest->start && g_ascii_isxdigit(rest->end[-1]))
+		rest->end--;
+	return rest->end < end && take_blanks(rest);
+}
+
+/* "COMM TID CPU FLAGS PREEMPTION INDEX [CLOCK] 9.060ms (+0.002ms):" */
+static char *parse_verbose_head(char *line, struct ftrace_record *record)
+{
+	char *unit = strstr(line, "ms (+"), *end = unit ? strstr(unit, "ms): ") : NULL;
+	struct rest rest = { line, unit };
+	bool in_seconds;
+	u64 flags, cpu;
+
+	if (!end || !take_time(&rest, &record->time_ns, &in_seconds) || !in_seconds ||
+	    !take_blanks(&rest) || !take_char(&rest, ']'))
+		return NULL;
+	rest.end = memrchr(line, '[', rest.end - line) ?: line;
+	if (!take_blanks(&rest) || !take_hex_word(&rest) || !take_hex_word(&rest) ||
+	    take_number(&rest, &flags) == 1 || !take_blanks(&rest) ||
+	    take_number(&rest, &cpu) == 1 || !take_blanks(&rest) || !take_thread(&rest, record))
+		return NULL;
+	record->time_ns /= NSEC_PER_SEC / NSEC_PER_MSEC;
+	record->cpu = MIN(cpu, G_MAXUINT32);
+	record->context = field_context(flags);
+	record->flags = 0;
+	return skip_blanks(end + strlen("ms):"));
+}
+
+char *ftrace_parse_rare_head(char *line, struct ftrace_record *record)
+{
+	char *text = parse_graph_head(line, record) ?: parse_verbose_head(line, record);
+
+	return text ?: ftrace_parse_head_without_cpu(line, record);
 }

@@ -5,13 +5,20 @@
 
 #include "translate/ftrace_record.h"
 
+/* Flags of a record that only this folder knows of. A head sets the first two. */
+#define FT_BY_PERF 0x2000
+#define FT_LACKS_CPU 0x4000
+#define FT_IS_SAMPLE 0x8000
+
 /*
  * Reads the thread, CPU, flags and time stamp, and returns what follows them; NULL if this is no
  * event's line. *in_seconds is false for the time stamps of a clock that only counts.
  */
 char *ftrace_parse_head(char *line, struct ftrace_record *record, bool *in_seconds);
-/* The same for an event among the calls of the tracer function_graph. It cuts the line's end off. */
-char *ftrace_parse_graph_head(char *line, struct ftrace_record *record);
+/* The same for a line of perf's that has no CPU. */
+char *ftrace_parse_head_without_cpu(char *line, struct ftrace_record *record);
+/* For that, the option verbose, or the tracer function_graph, whose line's end it cuts off. */
+char *ftrace_parse_rare_head(char *line, struct ftrace_record *record);
 void ftrace_set_comm(char comm[PWR_COMM_LEN], const char *start, const char *end);
 
 struct event_parser;
