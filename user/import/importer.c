@@ -81,12 +81,15 @@ bool import_file(const char *path, const char *output, const struct settings *se
 		 GError **error)
 {
 	const bool is_stdin = !strcmp(path, "-");
+	/* 'perf record --threads' writes a folder, which is read from this file of it. */
+	g_autofree char *inner = g_build_filename(path, "data", NULL);
+	const char *file = g_file_test(inner, G_FILE_TEST_IS_REGULAR) ? inner : path;
 	struct import_source source = {
-		.name = is_stdin ? "standard input" : path,
+		.name = is_stdin ? "standard input" : file,
 		.settings = settings,
 	};
 	int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
-			    open(path, O_RDONLY | O_CLOEXEC);
+			    open(file, O_RDONLY | O_CLOEXEC);
 	bool ok;
 
 	if (fd < 0)
