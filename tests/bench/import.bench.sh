@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Times `pwrread import` against `trace-cmd report` on this machine, on a guest's real trace, and
-# then its refusals of oversized input. Fails if a figure misses its bound. TRACE_DAT names another
-# trace.dat. The long text is the same events ten times in a row.
+# Times `pwrread import` against `trace-cmd report` on this machine, on a guest's real traces, and
+# then its refusals of oversized input. Fails if a figure misses its bound. TRACES_DIR names a folder
+# that already has a trace.dat of one CPU, a perf.data and its kallsyms; an empty one is filled. The
+# long inputs are the same events ten times in a row; zx10 has them compressed, as trace-cmd does.
 set -euo pipefail
 shopt -s inherit_errexit
 # shellcheck source=scripts/lib.sh
@@ -11,23 +12,31 @@ shopt -s inherit_errexit
 # shellcheck source=tests/cli/oversized.sh
 . "$ROOT/tests/cli/oversized.sh"
 
-RUNS=5
+RUNS=${RUNS:-5}
 LEAST_SPEED=5
 MOST_GROWTH_PERCENT=10
+LEAST_BINARY_RATE=2000000
+LEAST_DAT_SPEED=10
+MOST_BINARY_MIB=64
 OVERSIZED_BYTES=300000000
 REFUSAL_SECONDS=2
 REFUSAL_MIB=256
 
 # In real time: a virtual clock races ahead whenever the guest waits for one of the host's files.
-record_trace() {
+record_traces() {
 	cat >record.sh <<-'END'
 		trace-cmd start -b 32768 -e power:cpu_idle -e sched -e irq -e irq_vectors -e timer
 		culprit nanosleep 500 20000
 		echo 0 >/sys/kernel/tracing/tracing_on
 		trace-cmd extract -o /out/trace.dat
+		trace-cmd reset
+		perf record -a -g -m 64M -N --no-bpf-event --buildid-mmap -o /out/perf.data \
+			-e 'power:cpu_idle,sched:sched_switch,sched:sched_wak*,irq:*' \
+			-e 'irq_vectors:local_timer_*,timer:*' -- culprit nanosleep 500 20000
+		cat /proc/kallsyms >/out/kallsyms
 	END
-	say 'Recording a trace in a guest'
-	"$ROOT/scripts/guest.sh" --bare --cpus 1 --host-root --timeout 600 --out . record.sh \
+	say 'Recording traces in a guest'
+	"$ROOT/scripts/guest.sh" --bare --cpus 1 --host-root --timeout 600 --out "$TRACES_DIR" record.sh \
 		>guest.log 2>&1 || die "the guest failed: $(tail -n 40 guest.log)"
 }
 
@@ -42,7 +51,7 @@ measure() {
 
 # row NAME COMMAND...: the least CPU time of some runs, the most memory, and the events imported.
 row() {
-	for _ in $(seq $RUNS); do
+	for _ in $(seq "$RUNS"); do
 		measure "${@:2}"
 	done | awk -v name="$1" '
 		$1 { failed = 1 }
@@ -50,38 +59,62 @@ row() {
 		$3 > most { most = $3 }
 		END { printf "%s %f %f ", name, least, most; exit failed }' ||
 		die "$1 failed: $(cat stderr)"
-	pwrread report out.pwr --format json | jq -e '.rows[] | select(.metric == "records").value'
+	pwrread report out.pwr --view platform --format json |
+		jq -er '.rows[] | select(.key == "imported_events").value'
 }
 
 measure_speeds() {
-	trace-cmd report "$TRACE_DAT" >short.txt
+	local dat=$TRACES_DIR/trace.dat data=$TRACES_DIR/perf.data
+
+	trace-cmd report "$dat" >short.txt
 	for round in {0..9}; do
 		sed "s/\] *\([0-9]*\.[0-9]*:\)/] 1${round}00000000\1/
 			s/\] \(1.\)0*\([0-9]\{7\}\.\)/] \1\2/" short.txt
 	done >long.txt
-	row import-trace.dat pwrread import -o out.pwr "$TRACE_DAT"
-	row trace-cmd-report trace-cmd report "$TRACE_DAT"
+	row import-trace.dat pwrread import -o out.pwr "$dat"
+	row trace-cmd-report trace-cmd report "$dat"
 	row import-text pwrread import -o out.pwr short.txt
 	row import-text-x10 pwrread import -o out.pwr long.txt
 	rm short.txt long.txt
+	trace-cmd convert --file-version 6 --compression none -i "$dat" -o plain.dat >/dev/null 2>&1
+	"$ROOT/tests/bench/lengthen.py" plain.dat >long
+	trace-cmd convert --file-version 7 --compression zstd -i long -o packed.dat >/dev/null 2>&1
+	row import-trace.dat-x10 pwrread import -o out.pwr long
+	RUNS=1 row trace-cmd-report-x10 trace-cmd report long
+	row import-trace.dat-zx10 pwrread import -o out.pwr packed.dat
+	"$ROOT/tests/bench/lengthen.py" "$data" >long
+	row import-perf.data pwrread import -o out.pwr --kallsyms "$TRACES_DIR/kallsyms" "$data"
+	row import-perf.data-x10 pwrread import -o out.pwr --kallsyms "$TRACES_DIR/kallsyms" long
+	rm plain.dat packed.dat long
 }
 
 judge_speeds() {
-	awk -v least=$LEAST_SPEED -v growth=$MOST_GROWTH_PERCENT '
+	awk -v least=$LEAST_SPEED -v growth=$MOST_GROWTH_PERCENT -v rate=$LEAST_BINARY_RATE \
+		-v least_dat=$LEAST_DAT_SPEED -v most_mib=$MOST_BINARY_MIB '
 		function miss(what) { print "FAILED: " what; failed = 1 }
-		function speed(i) { return n[i] / s[i] / (n[2] / s[2]) }
+		function rate_of(i) { return n[i] / s[i] }
+		function speed(i) { return rate_of(i) / rate_of(i >= 5 && i <= 7 ? 6 : 2) }
 		{ name[NR] = $1; s[NR] = $2; mib[NR] = $3; n[NR] = $4 }
 		END {
-			printf "%-18s %10s %8s %12s %8s %9s\n", "", "events", "CPU s", "events/s", "speed", "peak MiB"
+			printf "%-21s %10s %8s %12s %8s %9s\n", "", "events", "CPU s", "events/s", "speed", "peak MiB"
 			for (i = 1; i <= NR; i++)
-				printf "%-18s %10d %8.3f %12.0f %7.1fx %9.1f\n", name[i], n[i], s[i],
-					n[i] / s[i], speed(i), mib[i]
-			if (n[3] != n[1] || n[4] != 10 * n[1])
+				printf "%-21s %10d %8.3f %12.0f %7.1fx %9.1f\n", name[i], n[i], s[i],
+					rate_of(i), speed(i), mib[i]
+			if (n[3] != n[1] || n[4] != 10 * n[1] || n[5] != n[4] || n[7] != n[4] ||
+			    n[9] != 10 * n[8])
 				miss("the imports did not read the same events")
 			if (speed(3) < least || speed(4) < least)
 				miss("text import is under " least " times as fast as trace-cmd report")
 			if (mib[4] > mib[3] * (1 + growth / 100))
 				miss("memory grew by over " growth "% with ten times the text")
+			for (i = 1; i <= NR; i++) {
+				if (name[i] ~ /\.dat/ && rate_of(i) < rate)
+					miss(name[i] " reads under " rate " events a second")
+				if (name[i] ~ /\.dat/ && mib[i] >= most_mib)
+					miss(name[i] " takes " most_mib " MiB or more")
+				if (name[i] ~ /trace\.dat/ && speed(i) < least_dat)
+					miss(name[i] " is under " least_dat " times as fast as trace-cmd report")
+			}
 			exit failed
 		}'
 }
@@ -101,14 +134,12 @@ refusal() {
 }
 
 export PATH=$BUILD:$PATH LC_ALL=C
-[ -z "${TRACE_DAT:-}" ] || TRACE_DAT=$(realpath "$TRACE_DAT")
+[ -z "${TRACES_DIR:-}" ] || TRACES_DIR=$(realpath "$TRACES_DIR")
 failed=0
 make_scratch
 cd "$scratch"
-if [ -z "${TRACE_DAT:-}" ]; then
-	record_trace
-	TRACE_DAT=trace.dat
-fi
+TRACES_DIR=${TRACES_DIR:-$scratch}
+[ -e "$TRACES_DIR/trace.dat" ] || record_traces
 measure_speeds >speeds
 judge_speeds <speeds || failed=1
 printf '\n%-18s %8s %9s\n' refused 'CPU s' 'peak MiB'
