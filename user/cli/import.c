@@ -34,7 +34,7 @@ static const struct command import_command = {
 	.name = "import",
 	.order = 50,
 	.usage = "TRACE [options]",
-	.help = "Turn another tool's trace or counts into a result. It reads tracefs and 'trace-cmd report' text, trace.dat, systrace and sleepgraph HTML, 'atrace -z' and 'perf stat' output, also compressed or in a zip or tar; TRACE may be - for standard input.",
+	.help = "Turn another tool's trace or counts into a result. It reads Perfetto traces, perf.data, trace.dat, tracefs and 'trace-cmd report' text, systrace and sleepgraph HTML, and the output of 'atrace -z', 'perf script' and 'perf stat', also compressed or in a zip or tar; TRACE may be - for standard input.",
 	.examples =
 		"  pwrread import trace.dat -o board.pwr\n"
 		"  adb exec-out atrace -z -t 10 sched idle irq | pwrread import - -o phone.pwr\n",

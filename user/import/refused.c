@@ -36,7 +36,6 @@ static const struct kind kinds[] = {
 	  "unpack it with '7z x', and import the trace inside" },
 	{ 0, "Rar!\x1a\x07", "a RAR archive",
 	  "unpack it with 'unrar x', and import the trace inside" },
-	{ 0, "PERFILE2", "a perf.data file", "record the events with trace-cmd, or with pwrread" },
 	{ 0, "\xc1\x1f\xfc\xc1", "a CTF stream", RECORD_INSTEAD },
 	{ 0, "\177ELF", "a program", "name a trace" },
 	{ 0, FILE_MAGIC, "already a pwrtrace result", "open it with 'pwrread report'" },
@@ -60,32 +59,6 @@ static const struct kind reports[] = {
 static const struct kind ctf_metadata = { .name = "a CTF trace's metadata",
 					  .advice = RECORD_INSTEAD };
 
-static const struct kind perfetto = {
-	.name = "a Perfetto protobuf trace",
-	.advice = "convert it with 'traceconv systrace FILE trace.txt', and import that",
-};
-
-static bool has_control_bytes(const char *text, size_t size)
-{
-	for (size_t i = 0; i < size; i++)
-		if (g_ascii_iscntrl(text[i]) && !g_ascii_isspace(text[i]) && text[i] != '\033')
-			return true;
-	return false;
-}
-
-/* It has no magic number: it is a series of packets, each in field 1, whose tag is a line feed. */
-static bool is_perfetto(const struct import_source *source)
-{
-	struct cursor in = cursor_over(source->head, source->head_size);
-
-	for (int packet = 0; packet < 4 && cursor_left(&in) && !in.bad; packet++) {
-		if (get_uint(&in) != '\n')
-			return false;
-		get_bytes(&in);
-	}
-	return has_control_bytes(source->head, MIN(source->head_size, 256U));
-}
-
 static const struct kind *kind_of(const struct import_source *source)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
@@ -95,9 +68,7 @@ static const struct kind *kind_of(const struct import_source *source)
 	for (size_t i = 0; i < G_N_ELEMENTS(reports); i++)
 		if (g_regex_match_simple(reports[i].magic, source->head, G_REGEX_RAW, 0))
 			return &reports[i];
-	if (is_ctf_metadata(source->head))
-		return &ctf_metadata;
-	return is_perfetto(source) ? &perfetto : NULL;
+	return is_ctf_metadata(source->head) ? &ctf_metadata : NULL;
 }
 
 static bool recognises(const struct import_source *source)

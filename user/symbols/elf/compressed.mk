@@ -2,5 +2,5 @@
 
 OPTIONAL += libzstd
 libzstd_PKG := libzstd
-libzstd_GIVES := Perfetto traces, and source lines in modules, that are compressed with zstd
+libzstd_GIVES := traces and modules that are compressed with zstd
 libzstd_DEBIAN := libzstd-dev
