@@ -210,3 +210,24 @@ test_real_logs_give_their_slowest_devices() {
 	expect_eq "$(attempts state,outcome,slept_ns,slowest_device,slowest_ns)" \
 		's2idle resumed 9993805000 sd 0:0:0:0 839765000'
 }
+
+test_real_logs_give_their_phases() {
+	local recordings=${PWRTRACE_RECORDINGS:-$ROOT/../shared/recordings} log
+
+	[ -d "$recordings" ] || skip "no recordings in $recordings (set PWRTRACE_RECORDINGS)"
+	for log in pmgraph_mem.txt pmgraph_freeze.txt; do
+		pwrread import "$recordings/$log" -o out.pwr
+		expect_eq "$(view out.pwr suspend-phases | jq -c '[.rows[] | [.phase, .time_ns]] | sort')" \
+			"$(jq -c --arg log $log '[.[$log].phases[] | select(.phase | test("^(CPU|acpi)_") | not) |
+				[(.phase | split("[")[0]), .time_ns]] | sort' "$recordings/expected.json")"
+	done
+}
+
+test_a_phase_that_runs_twice_adds_up() {
+	three_attempts | import_log
+	view out.pwr suspend-phases >phases.json
+	expect_eq "$(jq -c '.rows[] | select(.phase == "machine_suspend") | [.time_ns, .count]' phases.json)" \
+		'[3000000000,2]'
+	expect_eq "$(jq '[.rows[] | select(.phase == "dpm_resume")] | length' phases.json)" 0 \
+		'rows for a phase that never ends'
+}

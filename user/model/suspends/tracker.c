@@ -193,6 +193,22 @@ static void begin_phase(struct suspend_tracker *tracker, u64 time_ns, enum suspe
 		attempt->freezing_ns = time_ns - progress->began_ns[PHASE_FREEZE];
 }
 
+static void add_phase_time(GArray *phases, enum suspend_phase phase, u64 length_ns)
+{
+	const char *name = intern(suspend_phase_names[phase]);
+
+	for (guint i = 0; i < phases->len; i++) {
+		struct attempt_phase *known = &g_array_index(phases, struct attempt_phase, i);
+
+		if (known->name == name) {
+			known->time_ns += length_ns;
+			known->count++;
+			return;
+		}
+	}
+	g_array_append_vals(phases, &(struct attempt_phase){ name, length_ns, 1 }, 1);
+}
+
 /* The clock makes up for a suspend to RAM only as the system core resumes. */
 static void end_phase(struct suspend_tracker *tracker, u64 time_ns, enum suspend_phase phase,
 		      u32 value)
@@ -202,6 +218,8 @@ static void end_phase(struct suspend_tracker *tracker, u64 time_ns, enum suspend
 	const u64 began_ns = progress->began_ns[phase];
 
 	progress->began_ns[phase] = 0;
+	if (began_ns)
+		add_phase_time(attempt->phases, phase, time_ns - began_ns);
 	if (phase == PHASE_SYNC && progress->phase == PHASE_SYNC) {
 		attempt->last_phase = intern(suspend_phase_names[PHASE_ENTER]);
 	} else if (phase == PHASE_FREEZE) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each attempt to suspend, and the devices that took longest in it. */
+/* Each attempt to suspend, its phases, and the devices that took longest in it. */
 #include "report/suspends/views.h"
 
 #include "analysis/passes/suspends.h"
@@ -292,3 +292,65 @@ static const struct view suspend_devices_view = {
 	.fill = fill_callbacks,
 };
 DEFINE_VIEW(suspend_devices_view);
+
+enum {
+	PHASE_START,
+	PHASE_NAME,
+	PHASE_TIME,
+	PHASE_COUNT,
+	NR_PHASE_COLUMNS
+};
+
+static const struct column phase_columns[NR_PHASE_COLUMNS] = {
+	[PHASE_START] = { "start_ns", TYPE_NS, ROLE_KEY, "When the attempt began",
+			  COLUMN_OPTIONAL | COLUMN_UNSTABLE },
+	[PHASE_NAME] = { "phase", TYPE_TEXT, ROLE_KEY, "The kernel's name for the phase" },
+	[PHASE_TIME] = { "time_ns", TYPE_NS, ROLE_SUM, "From its beginning to its end",
+			 COLUMN_UNSCALED },
+	[PHASE_COUNT] = { "count", TYPE_COUNT, ROLE_SUM, "How often it ran", COLUMN_UNSCALED },
+};
+
+static void add_phases(const struct judged_attempt *attempt, struct table *table)
+{
+	const GArray *phases = attempt->seen->phases;
+
+	for (guint i = 0; i < phases->len; i++) {
+		const struct attempt_phase *phase = &g_array_index(phases, struct attempt_phase, i);
+
+		table_add(table, (struct cell[NR_PHASE_COLUMNS]){
+					 [PHASE_START] = cell_int(attempt->start_ns),
+					 [PHASE_NAME] = cell_text(phase->name),
+					 [PHASE_TIME] = cell_int((s64)phase->time_ns),
+					 [PHASE_COUNT] = cell_int((s64)phase->count),
+				 });
+	}
+	if (!phases->len)
+		note(table->notes,
+		     "An attempt has no row if none of its phases was seen whole, or if an older pwrread recorded it.");
+	if (attempt->seen->asleep_ns)
+		note(table->notes,
+		     "The clock may stand still in machine_suspend, and catch up in syscore_resume; '--view suspends' has the time asleep.");
+	note_missing_steps(attempt, table->notes);
+}
+
+static void fill_phases(struct analysis *analysis, struct table *table)
+{
+	const GArray *attempts = judged_attempts(analysis);
+
+	if (!has_attempts(analysis, table))
+		return;
+	for (guint i = 0; i < attempts->len; i++)
+		add_phases(&g_array_index(attempts, struct judged_attempt, i), table);
+}
+
+static const struct view suspend_phases_view = {
+	.name = "suspend-phases",
+	.help = "how long each phase of suspending and resuming took",
+	.columns = phase_columns,
+	.nr_columns = NR_PHASE_COLUMNS,
+	.needs = TRACE_HAS_SUSPEND,
+	.sort_by = "time_ns",
+	.passes = { &suspend_pass },
+	.fill = fill_phases,
+};
+DEFINE_VIEW(suspend_phases_view);

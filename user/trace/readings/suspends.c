@@ -10,6 +10,7 @@ struct suspend_attempt *suspend_attempt_new(void)
 
 	attempt->callbacks = g_array_new(FALSE, FALSE, sizeof(struct device_callback));
 	attempt->sources = g_array_new(FALSE, FALSE, sizeof(struct attempt_source));
+	attempt->phases = g_array_new(FALSE, FALSE, sizeof(struct attempt_phase));
 	return attempt;
 }
 
@@ -19,6 +20,7 @@ void suspend_attempt_free(struct suspend_attempt *attempt)
 		return;
 	g_array_unref(attempt->callbacks);
 	g_array_unref(attempt->sources);
+	g_array_unref(attempt->phases);
 	g_free(attempt);
 }
 
@@ -49,6 +51,16 @@ static void put_source(GByteArray *out, const struct attempt_source *source)
 	put_uint(entry, source->woke_ns);
 	put_uint(entry, source->was_active);
 	put_uint(entry, source->was_counted);
+	put_entry(out, entry);
+}
+
+static void put_phase(GByteArray *out, const struct attempt_phase *phase)
+{
+	g_autoptr(GByteArray) entry = g_byte_array_new();
+
+	put_string(entry, phase->name);
+	put_uint(entry, phase->time_ns);
+	put_uint(entry, phase->count);
 	put_entry(out, entry);
 }
 
@@ -93,6 +105,9 @@ void suspend_attempt_write(struct writer *writer, const struct suspend_attempt *
 	put_uint(out, attempt->sources->len);
 	for (guint i = 0; i < attempt->sources->len; i++)
 		put_source(out, &g_array_index(attempt->sources, struct attempt_source, i));
+	put_uint(out, attempt->phases->len);
+	for (guint i = 0; i < attempt->phases->len; i++)
+		put_phase(out, &g_array_index(attempt->phases, struct attempt_phase, i));
 	writer_chunk(writer, CHUNK_SUSPEND, out->data, out->len);
 }
 
@@ -146,6 +161,23 @@ static struct attempt_source get_source(struct cursor *in)
 	return source;
 }
 
+/* Older results end before these. */
+static void get_phases(struct cursor *in, GArray *phases)
+{
+	u64 left = cursor_left(in) ? get_bounded(in, MAX_ATTEMPT_PHASES) : 0;
+
+	for (; left && !in->bad; left--) {
+		struct cursor entry = get_bytes(in);
+		struct attempt_phase phase;
+
+		phase.name = get_string(&entry);
+		phase.time_ns = get_time(&entry);
+		phase.count = get_count(&entry);
+		in->bad |= entry.bad;
+		g_array_append_val(phases, phase);
+	}
+}
+
 static struct kernel_report get_report(struct cursor *in)
 {
 	struct cursor entry = get_bytes(in);
@@ -196,6 +228,7 @@ static bool parse_attempt(void *context, struct cursor *in)
 
 		g_array_append_val(attempt->sources, source);
 	}
+	get_phases(in, attempt->phases);
 	return !in->bad && attempts->len <= MAX_SUSPEND_ATTEMPTS;
 }
 

@@ -9,6 +9,7 @@
 #define MAX_SUSPEND_ATTEMPTS 100000
 #define MAX_SLOW_CALLBACKS 32
 #define MAX_ATTEMPT_SOURCES 64
+#define MAX_ATTEMPT_PHASES 64
 
 /* Texts are interned, and NULL where there is none. A time is 0 for what did not happen. */
 struct device_callback {
@@ -26,6 +27,13 @@ struct attempt_source {
 	u64 woke_ns; /* its first activation since the machine last fell asleep */
 	bool was_active; /* as the attempt began */
 	bool was_counted; /* the kernel raised its wakeup_count */
+};
+
+/* A phase may run several times in an attempt, as machine_suspend does in s2idle. */
+struct attempt_phase {
+	const char *name;
+	u64 time_ns;
+	u64 count;
 };
 
 /* What sysfs said after an attempt. */
@@ -60,6 +68,7 @@ struct suspend_attempt {
 	struct device_callback refusal; /* the first callback to fail on the way down */
 	GArray *callbacks; /* of struct device_callback: the slowest first, and any that failed */
 	GArray *sources; /* of struct attempt_source */
+	GArray *phases; /* of struct attempt_phase: those that were seen to begin and to end */
 	struct kernel_report report;
 };
 
