@@ -2,6 +2,7 @@
 #include "cli/out_of_memory.h"
 
 #include <errno.h>
+#include <libdeflate.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -113,6 +114,8 @@ void out_of_memory_catch(void)
 	sigaction(SIGSEGV, &action, NULL);
 	atexit(on_library_exit);
 	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
+	/* Or a chunk that finds no memory to be inflated would pass for a damaged one. */
+	libdeflate_set_memory_allocator(g_malloc, g_free);
 }
 
 void out_of_memory_release(void)

@@ -233,7 +233,8 @@ static bool recycle(struct flight *flight, GError **error)
 
 	if (!freed)
 		return false;
-	flight->needs_second_pass = has_many_new_sites(flight);
+	/* The last sites of a burst may be few, and outlive the pass that frees the rest. */
+	flight->needs_second_pass = has_many_new_sites(flight) || freed->len >= RECYCLE_AFTER_SITES;
 	for (guint i = 0; i < freed->len; i++)
 		retire(flight, &g_array_index(freed, struct pwr_site_totals, i));
 	capture->recycled_ns = capture->drained_ns;

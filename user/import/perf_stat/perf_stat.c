@@ -203,6 +203,11 @@ static bool has_telling_figure(const struct stat_line *line)
 	return false;
 }
 
+static bool is_unmistakable(const struct stat_line *line)
+{
+	return line->kind == STAT_HEADING || line->kind == STAT_ELAPSED;
+}
+
 /* Weaker signs count only near the top: a trace or a page has all kinds of lines. */
 static bool is_telling(const struct stat_line *line, const char *text, bool is_near_top)
 {
@@ -220,15 +225,17 @@ static bool is_telling(const struct stat_line *line, const char *text, bool is_n
 	case STAT_METRIC:
 		return is_near_top && has_telling_figure(line);
 	default:
-		return line->kind == STAT_HEADING || line->kind == STAT_ELAPSED;
+		return is_unmistakable(line);
 	}
 }
 
+/* The samples and frames of `perf script` can pass for counts, so its time stamps end weak signs. */
 static bool recognises(const struct import_source *source)
 {
+	g_autoptr(GRegex) time_stamp = g_regex_new(" \\d+\\.\\d{6,9}: ", G_REGEX_RAW, 0, NULL);
 	g_autoptr(stat_parser_t) parser = stat_parser_new();
 	g_auto(GStrv) lines = g_strsplit_set(source->head, "\r\n", -1);
-	bool is_ours = false;
+	bool is_ours = false, has_events = false;
 
 	for (char **text = lines; *text && !is_ours; text++) {
 		struct stat_line line;
@@ -236,7 +243,9 @@ static bool recognises(const struct import_source *source)
 		if (strlen(*text) > MAX_STAT_LINE_BYTES)
 			continue;
 		stat_parser_read(parser, *text, &line);
-		is_ours = is_telling(&line, *text, text - lines < TOP_LINES);
+		has_events = has_events || g_regex_match(time_stamp, *text, 0, NULL);
+		is_ours = has_events ? is_unmistakable(&line) :
+				       is_telling(&line, *text, text - lines < TOP_LINES);
 		stat_line_clear(&line);
 	}
 	return is_ours;
