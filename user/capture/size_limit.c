@@ -6,6 +6,8 @@
 #include "base/text.h"
 
 #define RESERVE_PERCENT 5
+/* The last drain and the names take their room however small the disk is. */
+#define MIN_RESERVE_BYTES (1ULL << 20)
 #define MAX_RESERVE_BYTES (1ULL << 30)
 #define SHORTEST_PAUSE_NS (100 * NSEC_PER_MSEC)
 
@@ -27,7 +29,8 @@ struct size_limit size_limit_begin(int fd, u64 max_bytes)
 	u64 total_bytes, free_bytes;
 
 	if (read_disk(fd, &total_bytes, &free_bytes)) {
-		limit.reserve_bytes = MIN(total_bytes / 100 * RESERVE_PERCENT, MAX_RESERVE_BYTES);
+		limit.reserve_bytes = CLAMP(total_bytes / 100 * RESERVE_PERCENT, MIN_RESERVE_BYTES,
+					    MAX_RESERVE_BYTES);
 		/* A disk that is nearly full already still has room for a short capture. */
 		limit.reserve_bytes = MIN(limit.reserve_bytes, free_bytes / 2);
 	}
