@@ -21,7 +21,7 @@ dmesg | sed -n 's/.*visitor: .* expiries //p' >/out/visitor-count
 
 start_timers 8000 periodic wheel
 # These two fire once, late enough for the reader to have started even under KASAN.
-start_timers 6000000 work
-on_cpu1 culprit nanosleep 6000000 1 early &
+start_timers 10000000 work
+on_cpu1 culprit nanosleep 10000000 1 early &
 sleep 0.1
-capture before 'sleep 6.5'
+capture before 'sleep 11'
