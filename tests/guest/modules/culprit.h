@@ -11,7 +11,7 @@
 #if __has_attribute(noipa)
 #define __named __attribute__((noipa))
 #else
-#define __named noinline __used __attribute__((disable_tail_calls))
+#define __named noinline __used
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP

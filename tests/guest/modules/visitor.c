@@ -22,7 +22,7 @@ static __named void visitor_arm(void)
 	arms++;
 }
 
-static int __init visitor_init(void)
+static __named int __init visitor_init(void)
 {
 	hrtimer_setup(&timer, visitor_fire, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	visitor_arm();

@@ -127,8 +127,8 @@ DEFINE_CHECK(check_cpufreq, "cpufreq", 70);
 static struct finding check_clocksource(void)
 {
 	static const char *const costs[][2] = {
-		{ "hpet", "is slow and serves one CPU at a time, so wake-ups and captures cost more" },
-		{ "acpi_pm", "is slow to read, so wake-ups and captures cost more" },
+		{ "hpet", "is slow and serves one CPU at a time, so every wake-up costs more" },
+		{ "acpi_pm", "is slow to read, so every wake-up costs more" },
 		{ "jiffies", "moves only at each tick, so short times are wrong" },
 		{ "refined-jiffies", "moves only at each tick, so short times are wrong" },
 	};

@@ -15,5 +15,6 @@ timer_is '.object == "kthread_link_poll"' work kthread_link_poll handover kthrea
 open_view handover wakeups --cpu 1
 # CPU 1 may happen to be awake for a few of the 50.
 between "by the interrupt" "$(total count '.reason == "irq" and .object == "(untraced interrupt)"')" 45 50
-# The thread itself starts and stops k-woken.
-between "by the thread under it" "$(total_or_zero count '.reason == "task" and .object == "k-woken"')" 0 2
+# kthreadd makes k-woken, and the thread itself starts and stops it.
+between "by the thread under it" \
+	"$(total_or_zero count '.reason == "task" and .object == "k-woken" and .owner != "kthreadd"')" 0 2

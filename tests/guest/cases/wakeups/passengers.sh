@@ -11,8 +11,11 @@ load pwrtrace
 load testidle
 load culprit
 
+# A deferrable timer waits for a tick, which the short sleeps bring.
 capture riders 'start_timers 10000 front
 	start_timers 20000 passenger deferrable
-	sleep 2
+	sleep 1
+	on_cpu1 culprit nanosleep 300 20 restless
+	sleep 1
 	stop_timers'
 capture remote 'culprit pipe 5000 200 waker'

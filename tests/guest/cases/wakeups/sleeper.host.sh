@@ -5,12 +5,16 @@
 . "$ROOT/tests/guest/cases/lib.host.sh"
 
 check expect_match summary.txt '^STORM .* sleeper \(pid [0-9]+\) sleeps for 1\.[0-9]+ ms in nanosleep_arm'
+# At HZ=1000, the tick that the sleeper keeps running wakes the CPU as often as the sleeper does.
+rivals=true
+[[ $KERNEL != *-clang ]] || rivals='.reason != "tick"'
 for result in default driver; do
 	equal "lost records" "$(metric $result.pwr lost_records)" 0
 	open_view $result wakeups
-	equal "top cause" "$(largest count reason) $(largest count object) $(largest count owner)" \
+	equal "top cause" \
+		"$(largest count reason "$rivals") $(largest count object "$rivals") $(largest count owner "$rivals")" \
 		"user-timer clock_nanosleep sleeper"
-	near "its wake-ups" "$(largest count count)" 2000 10
+	near "its wake-ups" "$(largest count count "$rivals")" 2000 10
 	few_are_unknown
 	equal "causes, against the summary" "$(total count)" "$(metric $result.pwr wakeups)"
 
