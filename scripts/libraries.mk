@@ -20,7 +20,7 @@ PKGS += $(foreach name,$(FOUND),$(firstword $($(name)_PKG)))
 LIBS += $(foreach name,$(FOUND),$($(name)_LIBS))
 LEFT_OUT := $(foreach name,$(ABSENT),$($(name)_SOURCES))
 
-STAND_INS := $(if $(call has_package,glib-2.0 < 2.74),-include user/base/old_libraries.h)
+STAND_INS := $(if $(call has_package,glib-2.0 < 2.74),-include scripts/old-libraries.h)
 
 how_to_get = install it (Debian: $($1_DEBIAN)) and build again
 why_absent = $(if $(filter $1,$(NOT_STATIC)),the static reader has no $1,this pwrread was built \

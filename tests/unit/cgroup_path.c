@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <criterion/criterion.h>
 
-#include "model/cgroup_path.h"
+#include "base/cgroup_path.h"
 
 #define SHORT_ID "3f4e5d6c7b8a"
 #define ID SHORT_ID "90123456789abcdef0123456789abcdef0123456789abcdef012"

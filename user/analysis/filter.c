@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/filter.h"
 
-#include "model/cgroup_path.h"
+#include "base/cgroup_path.h"
 
 static const struct option_spec filter_options[] = {
 	{ "filter", "cpu", 0, "LIST", "only these CPUs, such as 0-3,8, or this core type" },

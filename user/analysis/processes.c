@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/processes.h"
 
-#include "model/cgroup_path.h"
+#include "base/cgroup_path.h"
 #include "base/text.h"
 #include "trace/readings/process_changes.h"
 

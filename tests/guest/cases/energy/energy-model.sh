@@ -1,10 +1,12 @@
 # shellcheck shell=sh
 # SPDX-License-Identifier: GPL-2.0
 # kernels: x86-6.1
+# append: tsc=unstable
 # alone
 #
 # Frequencies, the Energy Model, hardware residency, and a meter through a suspend. A CPU's Energy
-# Model cannot be removed again, hence the boot of its own.
+# Model cannot be removed again, hence the boot of its own. Changes of frequency would make the kernel
+# give up the TSC, and an emulated CPU can lose its timer in that switch, so it boots without.
 
 # shellcheck source=tests/guest/programs/workloads.sh
 . workloads.sh

@@ -44,8 +44,8 @@ armed reborn_fire null
 open_view first timers
 armed reused_fire veteran_init
 armed reborn_fire veteran_init
-# On arm64 and under KASAN, the compiler may make a real call.
-[[ $KERNEL == arm64-* || $KERNEL == *-debug ]] ||
+# On arm64, under KASAN and with x86's frame pointers, the compiler may make a real call.
+[[ $KERNEL == arm64-* || $KERNEL == *-debug || $KERNEL == *-clang ]] ||
 	equal "where relay_fire is armed" "$(values armed_at '.object == "relay_fire"')" '(tail call)'
 
 open_view without timers

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/cgroup_path.h"
+#include "base/cgroup_path.h"
 
 #define ID_DIGITS 64
 #define SHORT_ID_DIGITS 12

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a cgroup v2 path says about its processes. Results are to be freed. */
-#ifndef PWR_MODEL_CGROUP_PATH_H
-#define PWR_MODEL_CGROUP_PATH_H
+#ifndef PWR_BASE_CGROUP_PATH_H
+#define PWR_BASE_CGROUP_PATH_H
 
 #include "base/base.h"
 

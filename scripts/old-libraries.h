@@ -3,8 +3,8 @@
  * Stand-ins for what the libraries and headers of Debian 11, Ubuntu 22.04 and RHEL 9 lack. The
  * build includes this file in every source on such a system, which it tells by a GLib before 2.74.
  */
-#ifndef PWR_BASE_OLD_LIBRARIES_H
-#define PWR_BASE_OLD_LIBRARIES_H
+#ifndef PWR_OLD_LIBRARIES_H
+#define PWR_OLD_LIBRARIES_H
 
 #include <glib.h>
 #include <linux/perf_event.h>
