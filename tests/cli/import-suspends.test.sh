@@ -197,7 +197,7 @@ test_a_result_without_the_events_says_why() {
 	expect_stdout 'power:device_pm_callback'
 }
 
-test_real_logs_give_their_slowest_devices() {
+test_real_logs_give_their_phases_and_slowest_devices() {
 	local recordings=${PWRTRACE_RECORDINGS:-$ROOT/../shared/recordings} log
 
 	[ -d "$recordings" ] || skip "no recordings in $recordings (set PWRTRACE_RECORDINGS)"
@@ -206,21 +206,12 @@ test_real_logs_give_their_slowest_devices() {
 		expect_eq "$(view out.pwr suspend-devices | jq -c '[.rows[:3][] | [.device, .phase, .longest_ns]]')" \
 			"$(jq -c --arg log $log '[.. | .[$log]? // empty | .slowest_callbacks[] |
 				[.driver + " " + .device, .phase, .time_ns]]' "$recordings/expected.json")"
-	done
-	expect_eq "$(attempts state,outcome,slept_ns,slowest_device,slowest_ns)" \
-		's2idle resumed 9993805000 sd 0:0:0:0 839765000'
-}
-
-test_real_logs_give_their_phases() {
-	local recordings=${PWRTRACE_RECORDINGS:-$ROOT/../shared/recordings} log
-
-	[ -d "$recordings" ] || skip "no recordings in $recordings (set PWRTRACE_RECORDINGS)"
-	for log in pmgraph_mem.txt pmgraph_freeze.txt; do
-		pwrread import "$recordings/$log" -o out.pwr
 		expect_eq "$(view out.pwr suspend-phases | jq -c '[.rows[] | [.phase, .time_ns]] | sort')" \
 			"$(jq -c --arg log $log '[.[$log].phases[] | select(.phase | test("^(CPU|acpi)_") | not) |
 				[(.phase | split("[")[0]), .time_ns]] | sort' "$recordings/expected.json")"
 	done
+	expect_eq "$(attempts state,outcome,slept_ns,slowest_device,slowest_ns)" \
+		's2idle resumed 9993805000 sd 0:0:0:0 839765000'
 }
 
 test_a_phase_that_runs_twice_adds_up() {
