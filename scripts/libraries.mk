@@ -5,7 +5,8 @@
 
 has_package = $(shell $(PKG_CONFIG) --exists '$1' 2>/dev/null && echo yes)
 has_header = $(shell $(CC) $(CPPFLAGS) -E -include $1 -x c /dev/null >/dev/null 2>&1 && echo yes)
-has_library = $(if $($1_PKG),$(call has_package,$($1_PKG)),$(call has_header,$($1_HEADER)))
+has_any_header = $(strip $(foreach header,$1,$(call has_header,$(header))))
+has_library = $(if $($1_PKG),$(call has_package,$($1_PKG)),$(call has_any_header,$($1_HEADER)))
 
 ifneq ($(filter-out $(OPTIONAL),$(WITHOUT)),)
 $(error WITHOUT takes these libraries: $(sort $(OPTIONAL)))
@@ -43,7 +44,7 @@ LACKING = $(strip $(if $(call has_header,stdio.h),\
 	$(if $(shell command -v $(filter-out PKG_CONFIG_% -%,$(PKG_CONFIG))),\
 		$(foreach name,$(PKGS),$(if $(call has_package,$(name)),,$(name))),pkg-config) \
 	$(if $(call has_header,libdeflate.h),,libdeflate) \
-	$(if $(call has_header,libiberty/demangle.h)$(call has_header,demangle.h),,libiberty),\
+	$(if $(call has_any_header,libiberty/demangle.h demangle.h),,libiberty),\
 	a C compiler ($(CC))))
 
 REQUIRE_LIBRARIES = lacking='$(LACKING)'; [ -z "$$lacking" ] || { \

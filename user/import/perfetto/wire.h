@@ -6,7 +6,11 @@
 #ifndef PWR_IMPORT_PERFETTO_WIRE_H
 #define PWR_IMPORT_PERFETTO_WIRE_H
 
+#if __has_include(<nanopb/pb_decode.h>)
+#include <nanopb/pb_decode.h>
+#else
 #include <pb_decode.h>
+#endif
 
 #include "base/base.h"
 

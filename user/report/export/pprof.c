@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The gzipped protocol buffer of github.com/google/pprof, proto/profile.proto. */
 #include <libdeflate.h>
+#if __has_include(<nanopb/pb_encode.h>)
+#include <nanopb/pb_encode.h>
+#else
 #include <pb_encode.h>
+#endif
 
 #include "base/text.h"
 #include "report/export/export.h"
