@@ -53,6 +53,6 @@ as_root unshare --mount mmdebstrap --mode=root --variant=minbase --include="$ext
 	--customize-hook="upload $scratch/inside.sh /srv/inside.sh" \
 	--customize-hook="[ ! -d $certificates ] || cp -a $certificates \"\$1\"/usr/local/share/" \
 	--customize-hook='rm -r "$1"/var/lib/apt/lists/*' \
-	--customize-hook='env -i PATH=/usr/sbin:/usr/bin chroot "$1" sh /srv/inside.sh' \
+	--customize-hook='env -i PATH=/usr/sbin:/usr/bin:/bin chroot "$1" sh /srv/inside.sh' \
 	"$suite" /dev/null "$scratch/sources.list"
 echo "Passed in a fresh Debian $suite, as $account: ${*@Q}"

@@ -33,27 +33,30 @@ static bool is_result(const char *path)
 	return matches;
 }
 
-static bool open_file(struct output *output, GError **error)
+/* Sets output->target, or *error. */
+static void open_file(struct output *output, GError **error)
 {
 	const char *path = output->path;
 	struct stat status;
 	bool exists = stat(path, &status) == 0;
 
-	if (exists && S_ISREG(status.st_mode) && is_result(path))
-		return fail(
-			error,
-			"%s is a result, and writing there would destroy it; give -o another name",
-			path);
+	if (exists && S_ISREG(status.st_mode) && is_result(path)) {
+		fail(error,
+		     "%s is a result, and writing there would destroy it; give -o another name",
+		     path);
+		return;
+	}
 	/* Renaming would replace a device, or a link such as /dev/stdout. */
 	if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
 		output->target = fopen(path, "we");
 	} else {
 		output->temp = temp_file_new(path, error);
 		if (!output->temp)
-			return false;
+			return;
 		output->target = fdopen(fcntl(output->temp->fd, F_DUPFD_CLOEXEC, 0), "w");
 	}
-	return output->target || fail_errno(error, "cannot write %s", path);
+	if (!output->target)
+		fail_errno(error, "cannot write %s", path);
 }
 
 static ssize_t end_progress_and_write(void *target, const char *bytes, size_t size)
@@ -84,7 +87,9 @@ struct output *output_open(const char *path, GError **error)
 	output->path = path;
 	if (!path || !strcmp(path, "-"))
 		output->target = stdout;
-	else if (!open_file(output, error))
+	else
+		open_file(output, error);
+	if (!output->target)
 		return NULL;
 	output->file = keep_apart_from_progress(output->target);
 	return g_steal_pointer(&output);

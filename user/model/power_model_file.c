@@ -196,7 +196,7 @@ bool power_model_parse(struct power_model *model, const char *path, GError **err
 
 	if (!load(path, text, error))
 		return false;
-	if (g_str_has_prefix(line, UTF8_MARK))
+	if (!strncmp(line, UTF8_MARK, strlen(UTF8_MARK)))
 		line += strlen(UTF8_MARK);
 	for (u32 number = 1; *line; number++) {
 		char *end = line + strcspn(line, "\r\n");

@@ -44,7 +44,8 @@ static void expect_whole_stack(const char *fixture)
 	for (int pass = 0; pass < 2; pass++) {
 		const struct location *call = frame(site, nap);
 
-		cr_expect_str_eq(frame(site, 0)->function, "clock_nanosleep");
+		/* Since glibc 2.41, functions for cancelling a thread come inside this one. */
+		cr_expect_str_eq(frame(site, nap - 2)->function, "clock_nanosleep");
 		cr_expect_str_eq(frame(site, nap - 1)->function, "nanosleep");
 		cr_expect_str_eq(frame(site, site->user.count - 1)->function, "_start");
 		cr_expect_eq(call->line, 14);
@@ -217,10 +218,11 @@ Test(symbols_unwind, a_stripped_go_program)
 	g_autofree char *chain = sample_chain(site);
 	u32 nap = 0;
 
-	cr_expect(g_regex_match_simple("syscall.Syscall6;main.nap;main.init.\\d;(runtime.doInit;)+"
-				       "runtime.main;runtime.goexit;$",
-				       chain, 0, 0),
-		  "%s", chain);
+	cr_expect(
+		g_regex_match_simple("syscall.Syscall6;main.nap;main.init.\\d;(runtime.doInit1?;)+"
+				     "runtime.main;runtime.goexit;$",
+				     chain, 0, 0),
+		"%s", chain);
 	symbols_unwind(scene.symbols, site);
 	while (strcmp(frame(site, nap)->function, "main.nap"))
 		nap++;
