@@ -43,6 +43,7 @@ trace-cmd extract -t -B copies -o /out/trace.dat
 trace-cmd reset
 trace-cmd start -b 32 -e power:cpu_idle
 on_cpu1 culprit nanosleep 1000 3000 sleeper
-trace-cmd stop
+# Not by trace-cmd: while the host's files load, idle time races ahead and would lower the rate.
+echo 0 >/sys/kernel/tracing/tracing_on
 cat /sys/kernel/tracing/trace >/out/wrapped.txt
 trace-cmd extract -o /out/wrapped.dat
