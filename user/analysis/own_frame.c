@@ -70,6 +70,8 @@ static const char *const loop_functions[] = {
 	"android::Looper::*",
 	"base::MessagePump*",
 	"runtime.*",
+	"runtime/internal/*",
+	"internal/runtime/*",
 	NULL,
 };
 

@@ -6,4 +6,4 @@
 # Every sample has its whole stack, through code with frame pointers, without them, and mixed.
 
 load pwrtrace
-pwrread record -o /out/routes.pwr --stacks --event cpu-clock --sample-interval 200us -- routes 2000
+pwrread record -o /out/routes.pwr --stacks --event cpu-clock --sample-interval 200us -- routes 3500
