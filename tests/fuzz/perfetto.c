@@ -10,22 +10,6 @@
 #define PACKET_TAG '\n'
 #define DEFLATED_TAG (50 << 3 | 2)
 
-/* Every CPU's time adds up to the duration, whatever the events were. */
-static void check_time(const struct analysis *analysis, const struct table *table)
-{
-	const int cpu = table_column(table, "cpu"), time = table_column(table, "time_ns");
-	g_autofree u64 *sums = NULL;
-
-	if (strcmp(table->name, "idle") != 0 || !table->rows->len)
-		return;
-	sums = g_new0(u64, analysis->result->header.nr_cpus);
-	for (guint i = 0; i < table->rows->len; i++)
-		sums[table_row(table, i)[cpu].integer] += table_row(table, i)[time].integer;
-	for (u32 i = 0; i < analysis->result->header.nr_cpus; i++)
-		g_assert_cmpuint(sums[i], ==,
-				 analysis_covers_cpu(analysis, i) ? analysis->duration_ns : 0);
-}
-
 static void compare_deflated(const struct result *plain, const uint8_t *data, size_t size)
 {
 	g_autoptr(GByteArray) file = g_byte_array_new(), packet = g_byte_array_new();

@@ -10,26 +10,6 @@
 
 #define DAT_MAGIC "tracing"
 
-/* Every CPU's time adds up to the duration, whatever the events were. */
-static void check_time(const struct analysis *analysis, const struct table *table)
-{
-	const int cpu = table_column(table, "cpu"), time = table_column(table, "time_ns");
-	g_autofree u64 *sums = NULL;
-
-	if (strcmp(table->name, "idle") != 0 || !table->rows->len)
-		return;
-	sums = g_new0(u64, analysis->result->header.nr_cpus);
-	for (guint i = 0; i < table->rows->len; i++) {
-		const struct cell *row = table_row(table, i);
-
-		g_assert_cmpint(row[time].integer, >=, 0);
-		sums[row[cpu].integer] += row[time].integer;
-	}
-	for (u32 i = 0; i < analysis->result->header.nr_cpus; i++)
-		g_assert_cmpuint(sums[i], ==,
-				 analysis_covers_cpu(analysis, i) ? analysis->duration_ns : 0);
-}
-
 static void export(const struct result *result)
 {
 	g_autoptr(symbols_t) symbols = symbols_open(result, NULL, NULL);

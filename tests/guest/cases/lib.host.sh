@@ -90,6 +90,16 @@ near() {
 	check expect_near "$2" "$3" "$4" "$1"
 }
 
+# figures_agree ACTUAL EXPECTED PERCENT: two files with lines of FIGURE=VALUE.
+figures_agree() {
+	local figure value
+
+	while IFS='=' read -r figure value; do
+		near "$figure" "$(awk -F = -v figure="$figure" '$1 == figure { print $2 }' "$1")" \
+			"$value" "$3"
+	done <"$2"
+}
+
 # matches WHAT TEXT REGEX
 matches() {
 	echo "$1: $2"

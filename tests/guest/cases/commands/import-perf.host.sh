@@ -17,14 +17,9 @@ figures() {
 
 # agrees NAME: with the capture, within 2%.
 agrees() {
-	local figure value
-
 	echo "--- $1"
 	figures "$1" >imported
-	while IFS='=' read -r figure value; do
-		near "$figure" "$(awk -F = -v figure="$figure" '$1 == figure { print $2 }' imported)" \
-			"$value" 2
-	done <captured
+	figures_agree imported captured 2
 	equal 'lost records' "$(metric "$1.pwr" lost_records)" 0
 }
 

@@ -22,14 +22,9 @@ figures() {
 
 # agrees NAME: with the capture, within 1%.
 agrees() {
-	local figure value
-
 	echo "--- $1"
 	figures "$1" >imported
-	while IFS='=' read -r figure value; do
-		near "$figure" "$(awk -F = -v figure="$figure" '$1 == figure { print $2 }' imported)" \
-			"$value" 1
-	done <captured
+	figures_agree imported captured 1
 	view "$1.pwr" idle >idle.json
 	check expect_json idle.json \
 		'[.rows[] | select(.state == "offline") | [.cpu, .time_ns >= 1e9]] == [[1, true]]'
