@@ -16,8 +16,10 @@ for name in periodic wheel; do
 	equal "$name" "$(values owner "$row") $(values armed_by "$row")" "culprit null"
 done
 near "expiries" "$(total expiries '.object == "periodic_fire"')" "$(calculate "$seconds * 125")" 3
-timer_is '.object == "work_fire" and .expiries > 0' work work_fire culprit null 1
-row='.owner == "early"'
+row='.object == "work_fire" and .expiries > 0'
+equal "work" "$(values kind "$row") $(values owner "$row") $(values armed_by "$row")" "work culprit null"
+between "its expiries" "$(total expiries "$row")" 1 "$(calculate "$seconds / 3 + 1")"
+row='.owner == "early" and .armed_at == "(not seen)"'
 equal "a sleep" "$(values kind "$row") $(values armed_by "$row") $(total expiries "$row")" \
 	"sleep null 1"
 noted 'before the capture|not seen'

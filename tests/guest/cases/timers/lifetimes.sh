@@ -20,8 +20,8 @@ capture visit 'taskset 2 insmod /modules/visitor.ko
 dmesg | sed -n 's/.*visitor: .* expiries //p' >/out/visitor-count
 
 start_timers 8000 periodic wheel
-# These two fire once, late enough for the reader to have started even under KASAN.
-start_timers 10000000 work
-on_cpu1 culprit nanosleep 10000000 1 early &
+# These two repeat, so that they are pending however long the reader takes to start.
+start_timers 3000000 work
+taskset 2 culprit nanosleep 3000000 1000 early &
 sleep 0.1
-capture before 'sleep 11'
+capture before 'sleep 3.5'
