@@ -10,11 +10,11 @@ page() {
 	local module separator=
 
 	cat "$1/page.html"
-	printf '<style>\n%s\n</style>\n' "$(cat "$1/page.css")"
+	printf '<style>\n%s\n</style>\n' "$(cat "$1"/*/*.css)"
 	printf '<script type="importmap">{"imports": {'
-	for module in "$1"/*.js; do
-		printf '%s\n"page/%s": "data:text/javascript;base64,' "$separator" "${module##*/}"
-		{ cat "$module"; echo "//# sourceURL=${module##*/}"; } | base64 -w 0
+	for module in "$1"/*.js "$1"/*/*.js; do
+		printf '%s\n"page/%s": "data:text/javascript;base64,' "$separator" "${module#"$1"/}"
+		{ cat "$module"; echo "//# sourceURL=${module#"$1"/}"; } | base64 -w 0
 		printf '"'
 		separator=,
 	done

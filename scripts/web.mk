@@ -4,10 +4,10 @@
 
 WEB_MODULES := $(abspath $(BUILD))/web/node_modules
 WEB_TOOLS := $(BUILD)/web/installed
-WEB_SCRIPTS := $(wildcard user/report/html/web/*.js tests/web/*.js)
+WEB_SCRIPTS := $(wildcard user/report/html/web/*.js user/report/html/web/*/*.js tests/web/*.js)
 WEB_RUN := NODE_PATH=$(WEB_MODULES) $(WEB_MODULES)/.bin
 PRETTIER := $(WEB_RUN)/prettier --log-level warn --use-tabs --tab-width 4 --print-width 100 \
-	$(WEB_SCRIPTS) $(addprefix user/report/html/web/,page.css tsconfig.json)
+	$(WEB_SCRIPTS) $(wildcard user/report/html/web/*/*.css) user/report/html/web/tsconfig.json
 
 LINT_TARGETS += lint-web-format lint-eslint lint-types
 

@@ -21,7 +21,7 @@ function closeIfLeftIdle() {
 }
 
 function shell(command) {
-	return execFileSync("bash", ["-euc", command], { encoding: "utf8", maxBuffer: 1 << 28 });
+	return execFileSync("bash", ["-eu"], { input: command, encoding: "utf8", maxBuffer: 1 << 28 });
 }
 
 /** Makes a file once, as the output of a command. */
@@ -32,6 +32,27 @@ function made(name, command) {
 
 const stormy = () => made("stormy.pwr", "invent-phone 2 1000");
 const calm = () => made("calm.pwr", "invent-phone 2 10");
+const server = () => made("server.pwr", "invent-server 2 1000");
+
+/** An import of the counts of a Skylake core that mostly waits for memory. */
+function counted() {
+	const counts = {
+		"cpu_clk_unhalted.thread": 1000000,
+		"inst_retired.any": 700000,
+		"idq_uops_not_delivered.core": 400000,
+		"uops_issued.any": 900000,
+		"uops_retired.retire_slots": 800000,
+		"int_misc.recovery_cycles": 10000,
+	};
+	const lines = Object.entries(counts).map(
+		([event, count]) => `${count},,${event},1000000000,100.00,,`,
+	);
+	const file = made("counts.csv", `printf '%s\\n' ${lines.join(" ")}`);
+
+	shell(`pwrread import ${file} --cpu-model skylake -o counted.pwr >/dev/null 2>&1`);
+	return "counted.pwr";
+}
+
 const rowsOf = (command) => JSON.parse(shell(`${command} --format json`)).rows;
 
 class Explorer {
@@ -48,6 +69,23 @@ class Explorer {
 		await this.page.evaluate((all) => {
 			for (const id of all) document.querySelector(`[data-id="${id}"]`).click();
 		}, ids);
+	}
+
+	/** Goes to a part of the page, as a pasted link does. */
+	async go(address) {
+		await this.page.evaluate(
+			(hash) =>
+				new Promise((resolve) => {
+					addEventListener("hashchange", () => resolve(), { once: true });
+					if (location.hash === hash) resolve();
+					else location.hash = hash;
+				}),
+			`#${address}`,
+		);
+	}
+
+	async openTab() {
+		return (await this.texts("[role=tab][aria-selected=true]")).at(-1);
 	}
 
 	async type(...keys) {
@@ -78,7 +116,10 @@ class Explorer {
 		return this.page.$$eval("tbody tr", (rows) =>
 			rows.map((row) =>
 				Object.fromEntries(
-					[...row.cells].map(({ dataset }) => [dataset.column, dataset.value ?? null]),
+					[...row.querySelectorAll("[data-column]")].map(({ dataset }) => [
+						dataset.column,
+						dataset.value ?? null,
+					]),
 				),
 			),
 		);
@@ -91,11 +132,13 @@ class Explorer {
 	}
 
 	range() {
-		return this.page.$$eval("input", (inputs) => inputs.map(({ value }) => Number(value)));
+		return this.page.$$eval("label input", (inputs) =>
+			inputs.map(({ value }) => Number(value)),
+		);
 	}
 
 	async filterTime(from, to) {
-		await this.press("tab timeline");
+		await this.press("place Timeline");
 		await this.control("From").fill(`${from}`);
 		await this.control("To").fill(`${to}`);
 		await this.type("Enter");
@@ -123,7 +166,7 @@ let pages = 0;
 
 /** A test of the page that command() makes. It fails on any console message or request. */
 function pageTest(name, command, body, options = {}) {
-	test(name, options, async () => {
+	test(name, options, async (testContext) => {
 		const file = made(`${pages++}.html`, `${command()} --format html`);
 		const url = pathToFileURL(file).href;
 		clearTimeout(closing);
@@ -140,13 +183,13 @@ function pageTest(name, command, body, options = {}) {
 		page.on("console", (message) => faults.push(message.text()));
 		page.on("pageerror", (error) => faults.push(error.stack));
 		page.on("request", (request) => {
-			if (request.url() !== url && !request.url().startsWith("data:"))
+			if (!request.url().startsWith(url) && !request.url().startsWith("data:"))
 				faults.push(request.url());
 		});
 		try {
 			await page.goto(url);
-			await page.locator("nav").waitFor();
-			await body(new Explorer(page), page);
+			await page.locator("nav.places").waitFor();
+			await body(new Explorer(page), page, testContext);
 		} finally {
 			await context.close();
 			closeIfLeftIdle();
@@ -155,4 +198,4 @@ function pageTest(name, command, body, options = {}) {
 	});
 }
 
-module.exports = { calm, made, pageTest, rowsOf, shell, stormy };
+module.exports = { calm, counted, made, pageTest, rowsOf, server, shell, stormy };

@@ -2,145 +2,72 @@
 // The page's figures against those of the command line.
 const assert = require("node:assert/strict");
 const { existsSync, writeFileSync } = require("node:fs");
-const { pageTest, rowsOf, shell, stormy } = require("./explorer.js");
+const { calm, counted, made, pageTest, rowsOf, server, stormy } = require("./explorer.js");
+const { agrees, plain, sweepComparison, sweepResult } = require("./sweep.js");
 
-const FILTERED_VIEWS = ["idle", "freq", "wakeups", "timers", "tasks", "hotspots"];
 const TRACES = process.env.PWRTRACE_TRACES ?? `${process.env.ROOT}/../shared/traces`;
 const PHONE = `${TRACES}/trappy_surfaceflinger.html`;
+const TIME = "from=0.4501234&to=1.2345678";
 
-function plain(value) {
-	if (value === null) return null;
-	if (Array.isArray(value)) return value.join("\n");
-	return value !== "" && isFinite(value) ? Number(value) : value;
+function sweepTest(name, command, sweep, options) {
+	const body = async (explorer, page, context) => {
+		const counts = await sweepResult(page, command(), sweep);
+
+		context.diagnostic(JSON.stringify(counts));
+		assert.ok(counts.compared > 10 * counts.refused);
+		assert.ok(counts.filtered >= sweep.filters.length);
+	};
+
+	pageTest(`sweep: ${name}`, command, body, options);
 }
 
-/** Integers are exact. JSON has twelve digits of other numbers. */
-function agrees(shown, printed) {
-	const isReal =
-		typeof shown === "number" && typeof printed === "number" && !Number.isInteger(shown);
-
-	return isReal ? Math.abs(shown - printed) <= 1e-10 * Math.abs(printed) : shown === printed;
-}
-
-/** Compares the open grid with a report, whose rows of nothing but zeros the page may lack. */
-async function assertEqualsReport(explorer, view, report) {
-	await explorer.press(`tab ${view}`, "Layout Flat");
-	await explorer.page.evaluate(() => {
-		for (
-			let next;
-			(next = document.querySelector("[data-id=more], [aria-expanded=false] .twist"));
-
-		)
-			next.click();
-	});
-	const keys = await explorer.texts("[data-id^='key '][aria-pressed=true]");
-	const shown = await explorer.rows();
-	const printed = rowsOf(`${report} --view ${view} --group-by ${keys}`);
-	// The page starts a sample's stack with its function.
-	if (view === "hotspots")
-		for (const row of printed) row.stack = [row.function, ...(row.stack ?? [])];
-	const columns = Object.keys(shown[0] ?? printed[0] ?? {});
-	const comparable = (rows) =>
-		rows
-			.filter((row) => columns.some((name) => !keys.includes(name) && plain(row[name])))
-			.map((row) => columns.map((name) => plain(row[name])));
-	const unmatched = comparable(printed);
-
-	for (const row of comparable(shown)) {
-		const index = unmatched.findIndex((other) =>
-			row.every((cell, i) => agrees(cell, other[i])),
-		);
-
-		assert.ok(index >= 0, `${report} --view ${view} has no row ${JSON.stringify(row)}`);
-		unmatched.splice(index, 1);
-	}
-	assert.deepEqual(unmatched, [], `${report} --view ${view}`);
-	for (const name of Object.keys(printed[0] ?? {}))
-		if (![...columns, ...keys].includes(name) && !/_(samples|period)$|lower_bounds/.test(name))
-			assert.ok(
-				printed.every((row) => row[name] === null),
-				`${view} lacks ${name}`,
-			);
-	return shown.length;
-}
-
-async function assertFiltered(explorer, file, options) {
-	let rows = 0;
-
-	for (const view of FILTERED_VIEWS)
-		rows += await assertEqualsReport(explorer, view, `pwrread report ${file} ${options}`);
-	assert.ok(rows > 0);
-	assert.ok((await explorer.texts(".command code"))[0].includes(`${file} ${options} --view`));
-}
-
-async function assertEveryView(explorer, file) {
-	const tabs = await explorer.page.$$eval("[role=tab]", (all) =>
-		all.map((tab) => tab.dataset.id),
-	);
-	const views = shell(`! pwrread report ${file} --view none 2>&1`).match(/views are (.*)/)[1];
-
-	assert.deepEqual(
-		tabs.filter((tab) => tab !== "tab timeline").sort(),
-		views.split(", ").map((view) => `tab ${view}`),
-	);
-	for (const view of views.split(", "))
-		if (view !== "summary") await assertEqualsReport(explorer, view, `pwrread report ${file}`);
-}
-
-const report = () => `pwrread report ${stormy()}`;
-
-pageTest("every view has a grid with the command line's figures", report, (explorer) =>
-	assertEveryView(explorer, stormy()),
-);
-
-pageTest("filters by time and CPU give the command line's figures", report, async (explorer) => {
-	await explorer.filterTime(0.4501234, 1.2345678);
-	await assertFiltered(explorer, stormy(), "--from 0.4501234 --to 1.2345678");
-	await explorer.press("tab timeline", "filter cpu 2");
-	await assertFiltered(explorer, stormy(), "--cpu 2 --from 0.4501234 --to 1.2345678");
-
-	await explorer.press("tab summary");
-	const printed = rowsOf(`${report()} --cpu 2 --from 0.4501234 --to 1.2345678`);
-
-	for (const metric of ["duration_ns", "wakeups", "wakeups_per_second", "cpu_time_ns"]) {
-		const tile = explorer.page.locator(`[data-metric=${metric}]`);
-		const { value } = printed.find((row) => row.metric === metric);
-
-		assert.ok(agrees(plain(await tile.getAttribute("data-value")), value), metric);
-	}
+sweepTest("meters, services, core types, samples and loss", () => `pwrread report ${server()}`, {
+	filters: [
+		...["cpu=0", "pid=200", "pid=407", "comm=sink", "process=pool", "unit=ingest.service"],
+		...[
+			"cgroup=/system.slice",
+			"reason=task",
+			"object=foo_poll",
+			TIME,
+			`cpu=0&unit=ingest.service&${TIME}`,
+		],
+	],
+	oneIn: 29,
 });
 
-pageTest(
-	"filters by cause and thread give the command line's figures",
-	report,
-	async (explorer) => {
-		await explorer.press("tab wakeups");
-		await explorer.row("epoll_wait").click();
-		await explorer.control("Filter in").click();
-		await assertFiltered(explorer, stormy(), "--reason user-timer --object epoll_wait");
-		await explorer.press("Clear", "tab tasks");
-		await explorer.page.locator("[data-column=tid][data-value='203']").click();
-		await explorer.type("f");
-		await assertFiltered(explorer, stormy(), "--pid 203");
-		await explorer.press("Clear", "tab tasks", "key pid", "key tid");
-		await explorer.row("worker-2").click();
-		await explorer.type("f");
-		await assertFiltered(explorer, stormy(), "--comm worker-2");
-	},
+sweepTest("frames, markers and a storm", () => `pwrread report ${stormy()}`, {
+	filters: ["cpu=2", "pid=10", "reason=user-timer&object=epoll_wait", TIME],
+	oneIn: 150,
+});
+
+sweepTest(
+	"every kind of record",
+	() => `pwrread report ${made("everything.pwr", "invent-everything 40 finished")}`,
+	{ filters: ["cpu=0"], oneIn: 40 },
 );
 
-pageTest(
-	"buckets say so, and still give the command line's figures",
-	() => `${report()} --page-facts 8000 --from 0.1234`,
-	async (explorer) => {
-		await explorer.filterTime(0.4501234, 1.2345678);
-		const [notice] = await explorer.texts(".caveat");
-		const [, options] = notice.match(
-			/buckets of \d.*(--from 0\.\d{1,2} --to 1\.\d{1,2}) --format/,
-		);
+sweepTest("top-down metrics and counts", () => `pwrread report ${counted()}`, {
+	filters: [],
+	oneIn: 2,
+});
 
-		await assertFiltered(explorer, stormy(), options);
-	},
+sweepTest(
+	"a page that was made with options",
+	() =>
+		`pwrread report ${stormy()} --slow-frames --frame-budget 7ms --storm-rate 50 --sysroot / --samples`,
+	{ filters: ["cpu=1", "pid=10", TIME], oneIn: 400 },
+);
+
+sweepTest("buckets", () => `pwrread report ${stormy()} --page-facts 8000 --from 0.1234`, {
+	filters: [TIME],
+	oneIn: 400,
+});
+
+sweepTest(
+	"a real phone's trace",
+	() => `pwrread import ${PHONE} -o phone.pwr >/dev/null 2>&1; pwrread report phone.pwr`,
+	{ filters: ["from=0.05&to=0.65", "cpu=4", "pid=7459"], oneIn: 200 },
+	{ skip: !existsSync(PHONE) && `no sample traces in ${TRACES} (set PWRTRACE_TRACES)` },
 );
 
 /** CPU 1 wakes every 100 ms for a second, and CPU 0 every 10 ms from 0.8 s on. */
@@ -160,35 +87,71 @@ function lateCpuReport(name, header) {
 	return `pwrread import ${name}.txt -o ${name}.pwr >/dev/null 2>&1; pwrread report ${name}.pwr`;
 }
 
-pageTest(
-	"a wrapped import's rates leave out its gaps, as on the command line",
+sweepTest(
+	"a wrapped import, whose rates leave out its gaps",
 	() => lateCpuReport("wrapped", "# entries-in-buffer/entries-written: 64/224   #P:2"),
-	async (explorer) => {
-		await explorer.filterTime(0.5, 0.95);
-		await assertFiltered(explorer, "wrapped.pwr", "--from 0.5 --to 0.95");
-	},
+	{ filters: ["from=0.5&to=0.95"], oneIn: 400 },
 );
 
 pageTest(
 	"an import's first sleep has a state and a colour of its own",
 	() => lateCpuReport("asleep", "cpus=2"),
 	async (explorer) => {
-		await explorer.filterTime(0.5, 0.95);
-		await assertFiltered(explorer, "asleep.pwr", "--from 0.5 --to 0.95");
-		await explorer.press("tab timeline");
+		await explorer.go("timeline");
 		const swatch = explorer.page.locator(".legend li", { hasText: "asleep" }).locator("i");
 
 		assert.match(await swatch.getAttribute("style"), /--asleep/);
 	},
 );
 
+for (const [name, files, options] of [
+	["of unequal lengths", () => `${server()} ${made("longer.pwr", "invent-server 3 20")}`, ""],
+	["by total, with a filter", () => `${stormy()} ${calm()}`, "--by total --cpu 0-1"],
+]) {
+	const command = () => `pwrread diff ${files()} ${options}`;
+
+	pageTest(`sweep: a comparison ${name}`, command, async (explorer, page) => {
+		const sweep = { filters: [TIME], oneIn: 400, side: "side=new" };
+
+		assert.ok((await sweepComparison(page, command())) > 100);
+		assert.ok((await sweepResult(page, command(), sweep)).filtered > 0);
+	});
+}
+
 pageTest(
-	"a real phone's trace gives the command line's figures",
-	() => `pwrread import ${PHONE} -o phone.pwr >/dev/null 2>&1; pwrread report phone.pwr`,
-	async (explorer) => {
-		await assertEveryView(explorer, "phone.pwr");
-		await explorer.filterTime(0.05, 0.15);
-		await assertFiltered(explorer, "phone.pwr", "--from 0.05 --to 0.15");
+	"filtered metrics and culprits are the command line's",
+	() => `pwrread report ${server()}`,
+	async (explorer, page) => {
+		await explorer.go(`overview?cpu=0&${TIME}`);
+		const report = `pwrread report ${server()} --cpu 0 --from 0.4501234 --to 1.2345678`;
+		const printed = rowsOf(report);
+
+		for (const metric of ["duration_ns", "wakeups", "wakeups_per_second", "cpu_time_ns"]) {
+			const shown = await page.locator(`[data-metric=${metric}]`).getAttribute("data-value");
+
+			assert.ok(
+				agrees(plain(shown), printed.find((row) => row.metric === metric).value),
+				metric,
+			);
+		}
+		const [culprit] = rowsOf(`${report} --view culprits`);
+		const shown = explorer.section("Top culprits").locator("[data-value]").first();
+
+		assert.ok(agrees(plain(await shown.getAttribute("data-value")), culprit.per_second));
 	},
-	{ skip: !existsSync(PHONE) && `no sample traces in ${TRACES} (set PWRTRACE_TRACES)` },
+);
+
+pageTest(
+	"a filter that the command line lacks keeps the rows with that key",
+	() => `pwrread report ${server()}`,
+	async (explorer) => {
+		const printed = rowsOf(`pwrread report ${server()} --view wakeups --group-by owner,cpu`);
+
+		await explorer.go("wakeups?by=cpu&layout=flat&owner=middle");
+		assert.deepEqual(
+			(await explorer.rows()).map(({ cpu, count }) => [Number(cpu), Number(count)]),
+			printed.filter(({ owner }) => owner === "middle").map(({ cpu, count }) => [cpu, count]),
+		);
+		assert.match((await explorer.texts(".command"))[0], /cannot filter by owner/);
+	},
 );

@@ -13,7 +13,7 @@
 
 static const struct option_spec top_options[] = {
 	{ "top", "interval", 'i', "SECONDS", "between refreshes, from 1 to 60 (2)" },
-	{ "top", "view", 0, "VIEW", "the view to start with (wakeups)" },
+	{ "top", "view", 0, "VIEW", "the view to start with (culprits)" },
 };
 DEFINE_OPTIONS(top_options);
 
@@ -22,7 +22,7 @@ static const struct view *check_settings(const struct settings *settings, u64 *i
 {
 	const char *name = settings_get(settings, "view");
 	const struct view *view = view_find(
-		name && g_ascii_strcasecmp(name, summary_view.name) ? name : "wakeups", error);
+		name && g_ascii_strcasecmp(name, summary_view.name) ? name : "culprits", error);
 
 	if (!view || !settings_time(settings, "interval", interval_ns, error))
 		return NULL;

@@ -8,8 +8,9 @@
 #define LARGE_SHARE 0.2
 #define LARGE_PER_SECOND 5 /* below this the machine is quiet, whatever the shares */
 #define MAX_LARGE_CULPRITS 3
-#define WORTH_SAYING 0.05 /* of a saving */
+#define WORTH_SAYING 0.05 /* of a saving or a cost */
 #define NEARLY_ALL 0.9
+#define LABEL_COMMAND_WIDTH 36
 
 /* Puts owned in place of the one "%s" of format, and frees it. */
 static void append_with(GString *text, const char *format, char *owned)
@@ -113,8 +114,72 @@ char *describe_source(const struct culprit *culprit)
 	} else if (cause->reason == REASON_IRQ && cause->detail &&
 		   g_str_has_prefix(cause->detail, "irq ")) {
 		g_string_append(text, cause->detail);
+	} else if (cause->reason == REASON_UNKNOWN) {
+		g_string_append(text, "no recorded event explains them; see the notes");
 	}
 	return g_string_free(text, !text->len);
+}
+
+/* Where the row's name is the instance, the callback comes here. */
+static char *describe_place_in(const struct culprit *culprit)
+{
+	const struct cause *cause = culprit->largest.cause;
+	g_autofree char *instance = culprit_is_program(culprit) ? NULL : describe_instance(culprit);
+	g_autofree char *source = describe_source(culprit);
+	g_autofree char *callback = NULL;
+
+	if (culprit_is_program(culprit) || (!instance && !cause->code_at))
+		return g_steal_pointer(&source);
+	callback = describe_code(
+		&(struct code_part){ instance ? cause->object : NULL, cause->code_at });
+	return g_strjoin(", ", callback, source, NULL);
+}
+
+static char *describe_chain(const struct culprit *culprit)
+{
+	g_autofree char *source = describe_place_in(culprit);
+	const u32 count = culprit->woken_threads;
+
+	if (!count ||
+	    (double)culprit->cost.downstream < WORTH_SAYING * (double)culprit->cost.wakeups)
+		return g_strdup(source ?: "");
+	return g_strdup_printf("%s%s%u thread%s that it wakes", source ?: "",
+			       source ? ", and " : "", count, count == 1 ? "" : "s");
+}
+
+static char *describe_name(const struct culprit *culprit)
+{
+	const struct process_identity *process = culprit->process;
+
+	if (process && process->command)
+		return process_short_command(process->command, LABEL_COMMAND_WIDTH);
+	if (process)
+		return g_strdup(process->name ?: "(unnamed)");
+	if (culprit->thread)
+		return g_strdup_printf("%s (tid %u)", culprit->thread->comm ?: "(unnamed)",
+				       culprit->thread->tid);
+	return describe_instance(culprit) ?:
+					    g_strdup(culprit->largest.cause->object ?: "(unknown)");
+}
+
+static const char *owner_of(const struct culprit *culprit)
+{
+	const struct process_identity *process = culprit->process;
+	const char *module = culprit->largest.cause->module;
+
+	if (process_is_kernel_thread(process))
+		return module ?: "kernel";
+	if (process)
+		return process->container ?: process->unit;
+	return culprit->thread ? NULL : module;
+}
+
+struct culprit_label culprit_label(const struct culprit *culprit)
+{
+	g_autofree char *name = describe_name(culprit), *source = describe_chain(culprit);
+
+	return (struct culprit_label){ owner_of(culprit), intern_passing(name),
+				       intern_passing(source) };
 }
 
 static u64 all_wakeups(const GPtrArray *culprits)

@@ -22,6 +22,15 @@ char *describe_source(const struct culprit *culprit);
 /* The instance of its largest part, or the number that it stands for; or NULL. */
 char *describe_instance(const struct culprit *culprit);
 
+/* A culprit as a list of the top ones names it. The strings are interned. */
+struct culprit_label {
+	const char *owner; /* its service, container or module; or NULL */
+	const char *name;
+	const char *source; /* its code, and what it wakes; may be empty */
+};
+
+struct culprit_label culprit_label(const struct culprit *culprit);
+
 /*
  * Those that the verdict names although they are in no storm: culprits that a person can act on,
  * and that cause a large share of the wake-ups. The analysis must have the storms too.

@@ -70,6 +70,11 @@ static const struct formulas *formulas_of(const struct profile *profile)
 	return formulas && formulas->sampled_metrics->len && nr_events(profile) ? formulas : NULL;
 }
 
+bool sample_columns_have_metrics(const struct profile *profile)
+{
+	return formulas_of(profile);
+}
+
 static void add_metric_columns(const struct formulas *formulas, struct table *table)
 {
 	if (formulas->sampled_part->core_type)
@@ -82,6 +87,7 @@ static void add_metric_columns(const struct formulas *formulas, struct table *ta
 			metric->unit.text ? TYPE_REAL : TYPE_PERCENT,
 			ROLE_RATIO,
 			intern(metric->description.text ?: "A top-down metric"),
+			COLUMN_AFTER_MERGE,
 		};
 
 		if (table_column(table, metric->name) >= 0)
@@ -123,13 +129,13 @@ void sample_columns_add(const struct profile *profile, struct table *table)
 			   (struct column){ NULL, TYPE_REAL, ROLE_RATIO,
 					    "Events for each sample, on average", samples_flags });
 	}
-	table_add_column(table,
-			 &(struct column){ "cpi", TYPE_REAL, ROLE_RATIO,
-					   "Cycles per instruction, from events", ratio_flags });
-	table_add_column(table,
-			 &(struct column){ "few_samples", TYPE_BOOL, ROLE_MAX,
-					   "Whether its ratios rest on too few samples",
-					   COLUMN_SAME_LENGTH | (formulas ? 0 : ratio_flags) });
+	table_add_column(table, &(struct column){ "cpi", TYPE_REAL, ROLE_RATIO,
+						  "Cycles per instruction, from events",
+						  COLUMN_AFTER_MERGE | ratio_flags });
+	table_add_column(table, &(struct column){ "few_samples", TYPE_BOOL, ROLE_MAX,
+						  "Whether its ratios rest on too few samples",
+						  COLUMN_AFTER_MERGE | COLUMN_SAME_LENGTH |
+							  (formulas ? 0 : ratio_flags) });
 	if (formulas)
 		add_metric_columns(formulas, table);
 }

@@ -12,6 +12,8 @@
 
 /* Appends them to a table with all its other columns; given the formulas pass, its metrics too. */
 void sample_columns_add(const struct profile *profile, struct table *table);
+/* Whether top-down metrics are among them. */
+bool sample_columns_have_metrics(const struct profile *profile);
 /* Fills in the measures of a row whose keys are set, and adds it. */
 void sample_columns_add_row(const struct profile *profile, struct table *table, struct cell *row,
 			    const struct profile_entry *counts);

@@ -46,25 +46,35 @@ static void append_word(GString *line, const char *text)
 	g_string_append_printf(line, " %s", word);
 }
 
-/* Repeats the options that shaped these figures, so that the suggested command agrees with them. */
-static void append_options(GString *line, const struct settings *settings)
+GArray *summary_options(const struct settings *settings)
 {
 	static const char *const groups[] = { "filter", "analysis", "symbols" };
+	g_autoptr(GPtrArray) specs = g_ptr_array_new();
+	GArray *given = g_array_new(FALSE, FALSE, sizeof(struct given_option));
 
-	for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
-		g_autoptr(GPtrArray) specs = g_ptr_array_new();
-
+	for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
 		options_of_group(groups[i], specs);
-		for (guint j = 0; j < specs->len; j++) {
-			const struct option_spec *spec = specs->pdata[j];
+	for (guint i = 0; i < specs->len; i++) {
+		const struct option_spec *spec = specs->pdata[i];
 
-			for (const char *const *value = settings_all(settings, spec->name); *value;
-			     value++) {
-				g_string_append_printf(line, " --%s", spec->name);
-				if (spec->value)
-					append_word(line, *value);
-			}
-		}
+		for (const char *const *value = settings_all(settings, spec->name); *value; value++)
+			g_array_append_vals(
+				given, &(struct given_option){ spec, spec->value ? *value : NULL },
+				1);
+	}
+	return given;
+}
+
+static void append_options(GString *line, const struct settings *settings)
+{
+	g_autoptr(GArray) given = summary_options(settings);
+
+	for (guint i = 0; i < given->len; i++) {
+		const struct given_option *option = &g_array_index(given, struct given_option, i);
+
+		g_string_append_printf(line, " --%s", option->spec->name);
+		if (option->value)
+			append_word(line, option->value);
 	}
 }
 

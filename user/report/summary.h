@@ -58,6 +58,14 @@ GPtrArray *summary_add_finding(GPtrArray *findings, const char *label, const cha
 GPtrArray *summary_findings(struct analysis *analysis);
 /* Prints an entry of the verdict: a label in capitals, and paragraphs beside it. */
 void summary_finding(FILE *out, const char *label, const GPtrArray *paragraphs);
+
+struct given_option {
+	const struct option_spec *spec;
+	const char *value; /* NULL for a switch */
+};
+
+/* The options that shaped the figures, which a suggested command must repeat; to be freed. */
+GArray *summary_options(const struct settings *settings);
 /* Starts a section of the text, with the command that shows more of it. */
 void summary_heading(const struct analysis *analysis, FILE *out, const char *title,
 		     const char *view);

@@ -78,6 +78,16 @@ bool table_shows(const struct table *table, u32 column)
 	return false;
 }
 
+char *table_keys(const struct table *table)
+{
+	GString *keys = g_string_new(NULL);
+
+	for (u32 i = 0; i < table->nr_keys; i++)
+		g_string_append_printf(keys, "%s%s", i ? "," : "",
+				       table->columns[table->shown[i]].name);
+	return g_string_free(keys, FALSE);
+}
+
 static bool no_such_column(const struct table *table, const char *name, bool as_key, GError **error)
 {
 	g_autoptr(GString) known = g_string_new(NULL);

@@ -36,6 +36,9 @@ enum column_role {
 #define COLUMN_FROM_ARMING 0x40 /* a key that may be known only if a timer's arming was seen */
 #define COLUMN_INSTRUMENT 0x80 /* a key that names a meter or counter: without one, no figure */
 #define COLUMN_SAME_LENGTH 0x100 /* a measure that compares only between captures of one length */
+#define COLUMN_AFTER_MERGE \
+	0x200 /* a measure that is worked out from others, so it does not merge */
+#define COLUMN_ALWAYS 0x400 /* a key that stays in use, whatever --group-by says */
 #define COLUMN_UNSCALED 0x1000 /* a sum that does not grow with the length of the capture */
 
 struct column {
@@ -137,6 +140,8 @@ typedef struct table {
 	GPtrArray *rows; /* each an array of struct cell, by column index */
 	guint nr_unkept_rows; /* that would follow those */
 	GPtrArray *notes;
+	guint nr_general_notes; /* the first, which every view of the result has */
+	u32 grain; /* which of its view's grains the rows follow */
 	bool is_unavailable; /* it has no rows because they cannot be had, as a note says */
 	bool by_name_only; /* keys drop what differs between boots: see table_keep_names() */
 	enum {
@@ -166,6 +171,8 @@ const char *name_across_boots(const char *name);
 /* The index of a column, in any letter case, or -1. */
 int table_column(const struct table *table, const char *name);
 bool table_shows(const struct table *table, u32 column);
+/* The keys in use, as a list with commas; to be freed. */
+char *table_keys(const struct table *table);
 
 /* cells has one for every column. A row with the same keys as an earlier one is merged into it. */
 void table_add(struct table *table, const struct cell *cells);

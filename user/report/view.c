@@ -37,6 +37,35 @@ const struct view *view_find(const char *name, GError **error)
 	return NULL;
 }
 
+static bool is_listed(const char *list, const char *key)
+{
+	g_auto(GStrv) keys = g_strsplit(list ?: "", ",", -1);
+
+	return g_strv_contains((const char *const *)keys, key);
+}
+
+bool grain_needs(const struct grain *grain, const char *key)
+{
+	return is_listed(grain->with, key);
+}
+
+bool grain_allows(const struct grain *grain, const char *key)
+{
+	return !is_listed(grain->without, key) && (!grain->only || is_listed(grain->only, key));
+}
+
+static bool grain_fits(const struct grain *grain, const struct table *table)
+{
+	for (u32 i = 0; i < table->nr_columns; i++) {
+		const char *name = table->columns[i].name;
+
+		if (table->columns[i].role == ROLE_KEY &&
+		    (table_shows(table, i) ? !grain_allows(grain, name) : grain_needs(grain, name)))
+			return false;
+	}
+	return true;
+}
+
 struct table *view_prepare(const struct view *view, struct analysis *analysis, const char *group_by,
 			   GError **error)
 {
@@ -51,6 +80,8 @@ struct table *view_prepare(const struct view *view, struct analysis *analysis, c
 	core_type_key_add_if_named(table, &analysis->result->header, group_by);
 	if (group_by && !table_group_by(table, group_by, error))
 		return NULL;
+	while (table->grain + 1 < MAX_GRAINS && !grain_fits(&view->grains[table->grain], table))
+		table->grain++;
 	return g_steal_pointer(&table);
 }
 
@@ -98,8 +129,6 @@ static void note_unmatched(struct analysis *analysis, struct table *table)
 
 void view_fill(const struct view *view, struct analysis *analysis, struct table *table)
 {
-	guint general_notes;
-
 	note_unmatched(analysis, table);
 	notes_append(table->notes, analysis->result->notes);
 	note_loss(analysis, table);
@@ -108,9 +137,9 @@ void view_fill(const struct view *view, struct analysis *analysis, struct table 
 	if (analysis->saw_forced_poll)
 		note(table->notes,
 		     "At times the kernel polled instead of sleeping, as it does while it waits for a broadcast timer. That counts as active time, and its end is no wake-up.");
-	general_notes = table->notes->len;
+	table->nr_general_notes = table->notes->len;
 	view->fill(analysis, table);
-	table->is_unavailable = !table->rows->len && table->notes->len > general_notes &&
+	table->is_unavailable = !table->rows->len && table->notes->len > table->nr_general_notes &&
 				!(view->needs && analysis_has(analysis, view->needs));
 	table_finish(table);
 	if (view->sort_by)

@@ -7,6 +7,21 @@
 
 #include "report/identity.h"
 
+#define MAX_GRAINS 5
+
+/*
+ * As a rule, the rows by some keys are the rows by more keys, merged. A view that breaks the rule,
+ * as with totals or with meters that overlap, declares its grains: the groupings within which the
+ * rule holds. The first that fits the keys in use applies, and an empty one fits any. Each member
+ * is a list of keys with commas, or NULL.
+ */
+struct grain {
+	const char *with; /* all of these are in use */
+	const char *without; /* none of these is */
+	const char *only; /* no other is */
+	bool never_merges; /* each of its groupings has figures of its own */
+};
+
 struct view {
 	const char *name;
 	const char *help;
@@ -15,6 +30,8 @@ struct view {
 	unsigned int subjects; /* IDENTITY_THREAD and IDENTITY_CAUSE: which shared keys it has */
 	u32 needs; /* optional TRACE_HAS_*: given these events, no rows means that nothing happened */
 	const char *sort_by; /* NULL keeps the order of fill() */
+	struct grain grains[MAX_GRAINS];
+	const char *totals_key; /* optional: the key that is "total" in a row that sums up others */
 	const struct pass *passes[4];
 	/* Optional, before the replay: adds columns, or needs passes, that depend on the result. */
 	bool (*prepare)(struct analysis *analysis, struct table *table, GError **error);
@@ -30,6 +47,9 @@ DECLARE_REGISTRY(views);
 /* The views by name, to be freed. */
 GPtrArray *views_sorted(void);
 const struct view *view_find(const char *name, GError **error);
+
+bool grain_needs(const struct grain *grain, const char *key);
+bool grain_allows(const struct grain *grain, const char *key);
 
 /* Before analysis_run(): an empty table, with its passes needed. group_by may be NULL. */
 struct table *view_prepare(const struct view *view, struct analysis *analysis, const char *group_by,

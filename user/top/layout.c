@@ -6,7 +6,7 @@
 
 #define MEASURED_ROWS 100
 #define EASY_NAME_WIDTH 18 /* names are narrowed to this before any column is dropped */
-#define TIGHT_NAME_WIDTH 14 /* and to this before the wake-ups are */
+#define TIGHT_NAME_WIDTH 14 /* and to this before the last ones are */
 #define MIN_NAME_WIDTH 6
 
 static const char *const first_to_drop[] = {
@@ -19,7 +19,10 @@ static const char *const first_to_drop[] = {
 	"count",	"start_ns",
 	"end_ns",	"avoidable",
 	"kind",		"percent",
+	"code_at",
 };
+
+static const char *const last_to_drop[] = { "wakeups", "code" };
 
 static char *heading_of(const struct layout *layout, u32 column)
 {
@@ -88,8 +91,9 @@ void layout_init(struct layout *layout, const struct table *table, int sorted_by
 	for (size_t i = 0;
 	     i < G_N_ELEMENTS(first_to_drop) && total_width(layout, EASY_NAME_WIDTH) > width; i++)
 		drop(layout, first_to_drop[i]);
-	if (total_width(layout, TIGHT_NAME_WIDTH) > width)
-		drop(layout, "wakeups");
+	for (size_t i = 0;
+	     i < G_N_ELEMENTS(last_to_drop) && total_width(layout, TIGHT_NAME_WIDTH) > width; i++)
+		drop(layout, last_to_drop[i]);
 	while (cap > MIN_NAME_WIDTH && total_width(layout, cap) > width)
 		cap--;
 	for (u32 i = 0; i < layout->count; i++)

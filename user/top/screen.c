@@ -39,9 +39,9 @@ static void draw_tabs(const struct top_state *state)
 		if (getcurx(stdscr) + (int)strlen(view->name) + 3 >= COLS)
 			break;
 		attrset(i == state->tab ? A_REVERSE : A_NORMAL);
-		/* Only nine have a key of their own. */
-		if (i < 9)
-			printw("%u:", i + 1);
+		/* Only ten have a key of their own. */
+		if (i < 10)
+			printw("%u:", i);
 		printw("%s", view->name);
 		attrset(A_NORMAL);
 		addch(' ');
@@ -92,7 +92,7 @@ static void draw_last_line(const struct top_state *state)
 		keys = g_strdup_printf("q quit  No names from %s, which does not answer", silent);
 	put_line(
 		LINES - 1, A_DIM,
-		keys ?: "Tab/1-9 view  Left/Right sort  Up/Down row  Enter stack  Space pause  q quit");
+		keys ?: "Tab/0-9 view  Left/Right sort  Up/Down row  Enter stack  Space pause  q quit");
 }
 
 static void draw(struct top_state *state)
@@ -117,8 +117,8 @@ static void draw(struct top_state *state)
 
 static bool handle_key(struct top_state *state, int key, GError **error)
 {
-	if (key >= '1' && key < '1' + (int)state->tabs->len)
-		return top_choose_tab(state, key - '1', error);
+	if (key >= '0' && key <= '9')
+		return top_choose_tab(state, key - '0', error);
 	switch (key) {
 	case '\t':
 		return top_choose_tab(state, state->tab + 1, error);

@@ -10,8 +10,8 @@
 
 #define DETAIL_PROCESSES 5
 
-static const char *const tab_names[] = { "wakeups",  "timers", "storms", "idle",     "tasks",
-					 "hotspots", "freq",   "energy", "culprits", "work" };
+static const char *const tab_names[] = { "culprits", "wakeups",	 "timers", "storms", "idle",
+					 "tasks",    "hotspots", "freq",   "energy", "work" };
 
 /* The first sentence of the verdict, or NULL. */
 static char *describe_worst(const struct analysis *analysis)

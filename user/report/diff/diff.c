@@ -136,14 +136,10 @@ static void agree_on_deepest_state(const struct comparison *comparison)
 /* A view may add a key for one machine, as topdown does for a hybrid CPU. */
 static void agree_on_keys(const struct table *wider, struct table *other)
 {
-	g_autoptr(GString) keys = g_string_new(NULL);
+	g_autofree char *keys = table_keys(wider);
 
-	if (wider->nr_keys <= other->nr_keys)
-		return;
-	for (u32 i = 0; i < wider->nr_keys; i++)
-		g_string_append_printf(keys, "%s%s", i ? "," : "",
-				       wider->columns[wider->shown[i]].name);
-	table_group_by(other, keys->str, NULL);
+	if (wider->nr_keys > other->nr_keys)
+		table_group_by(other, keys, NULL);
 }
 
 static void fill_sides(struct comparison *comparison, struct view_pair *pair)

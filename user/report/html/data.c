@@ -125,7 +125,7 @@ struct json_object *page_list_end(struct page_list *list)
 	return page_verbatim(mark);
 }
 
-static struct json_object *new_column(struct page *page, const struct column *column)
+struct json_object *page_column(struct page *page, const struct column *column)
 {
 	static const char *const types[] = {
 		[TYPE_TEXT] = "text",	    [TYPE_STACK] = "stack", [TYPE_ID] = "id",
@@ -136,6 +136,14 @@ static struct json_object *new_column(struct page *page, const struct column *co
 		[ROLE_KEY] = "key",	[ROLE_SUM] = "sum",	[ROLE_MAX] = "max",
 		[ROLE_RATIO] = "ratio", [ROLE_SHARE] = "share",
 	};
+	static const struct {
+		unsigned int flag;
+		const char *name;
+	} flags[] = {
+		{ COLUMN_SCOPE, "scope" },
+		{ COLUMN_AFTER_MERGE, "afterMerge" },
+		{ COLUMN_ALWAYS, "always" },
+	};
 	struct json_object *object = json_object_new_object();
 
 	json_put(object, "name", page_text(page, column->name));
@@ -143,8 +151,9 @@ static struct json_object *new_column(struct page *page, const struct column *co
 	json_put(object, "role", page_text(page, roles[column->role]));
 	json_put(object, "description", page_text(page, column->description));
 	json_put(object, "shareOf", page_text(page, column->share_of));
-	json_put(object, "optional", json_object_new_boolean(column->flags & COLUMN_OPTIONAL));
-	json_put(object, "scope", json_object_new_boolean(!!(column->flags & COLUMN_SCOPE)));
+	for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+		if (column->flags & flags[i].flag)
+			json_put(object, flags[i].name, json_object_new_boolean(true));
 	return object;
 }
 
@@ -159,7 +168,8 @@ static struct json_object *new_cell(struct page *page, const struct column *colu
 		return new_reference(page, cell->text, column->type == TYPE_STACK ? "\n" : "");
 	value = cell->kind == CELL_INT ? json_int(cell->integer) :
 					 json_object_new_double(cell->real);
-	if (!cell->lower_bound && column->role != ROLE_RATIO)
+	if (!cell->lower_bound &&
+	    (column->role != ROLE_RATIO || column->flags & COLUMN_AFTER_MERGE))
 		return value;
 	triple = json_object_new_array_ext(3);
 	json_push(triple, value);
@@ -177,12 +187,12 @@ struct json_object *page_table(struct page *page, struct table *table)
 
 	if (nr_rows > PAGE_MOST_ROWS)
 		note(table->notes,
-		     "The page has only the first %u of these %u rows, so its totals and shares leave out the rest. --format csv gives all.",
+		     "The page has only the first %u of these %u rows. --format csv gives all.",
 		     PAGE_MOST_ROWS, nr_rows);
 	json_put(object, "name", page_text(page, table->name));
 	json_put(object, "notes", page_texts(page, table->notes));
 	for (u32 i = 0; i < table->nr_shown; i++)
-		json_push(columns, new_column(page, &table->columns[table->shown[i]]));
+		json_push(columns, page_column(page, &table->columns[table->shown[i]]));
 	for (guint i = 0; i < MIN(table->rows->len, PAGE_MOST_ROWS); i++) {
 		struct json_object *row = json_object_new_array_ext((int)table->nr_shown);
 
@@ -196,13 +206,16 @@ struct json_object *page_table(struct page *page, struct table *table)
 	return object;
 }
 
-struct json_object *page_view(struct page *page, const struct view *view, struct table *table)
+struct json_object *page_push_windows(struct json_object *pairs, const GArray *windows)
 {
-	struct json_object *object = page_table(page, table);
+	for (guint i = 0; i < windows->len; i++) {
+		const struct window *window = &g_array_index(windows, struct window, i);
+		struct json_object *pair = json_push(pairs, json_object_new_array_ext(2));
 
-	json_put(object, "help", page_text(page, view->help));
-	json_put(object, "sortBy", page_text(page, view->sort_by));
-	return object;
+		json_push(pair, json_int(window->start_ns));
+		json_push(pair, json_int(window->end_ns));
+	}
+	return pairs;
 }
 
 static char *encode_with_lists(const struct page *page, const char *json)

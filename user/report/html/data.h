@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the page is told, as JSON. web/data.js reads it, and declares its types. */
+/* What the page is told, as JSON. web/figures/data.js reads it, and declares its types. */
 #ifndef PWR_REPORT_HTML_DATA_H
 #define PWR_REPORT_HTML_DATA_H
 
@@ -27,7 +27,9 @@ struct json_object *page_stack(struct page *page, const char *frames);
 struct json_object *page_texts(struct page *page, const GPtrArray *texts);
 /* The columns in use, the rows and the notes, which say if there were too many rows. */
 struct json_object *page_table(struct page *page, struct table *table);
-struct json_object *page_view(struct page *page, const struct view *view, struct table *table);
+struct json_object *page_column(struct page *page, const struct column *column);
+/* Appends a pair of times for each struct window, and returns pairs. */
+struct json_object *page_push_windows(struct json_object *pairs, const GArray *windows);
 /* Takes text that is JSON already. For long arrays, which would be large as objects. */
 struct json_object *page_verbatim(GString *json);
 

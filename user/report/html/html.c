@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "report/diff/verdict.h"
+#include "report/html/grids.h"
 #include "report/html/result.h"
 #include "analysis/replay/replay.h"
 
@@ -29,34 +30,23 @@ static struct json_object *new_keys(struct page *page, const struct table *table
 	return keys;
 }
 
-/* What the page shows first. A wrong view or column is the same error as in other formats. */
-static bool add_start(struct page *page, struct analysis *analysis, GError **error)
+static const struct view *asked_view(const struct analysis *analysis, GError **error)
 {
-	const char *name = settings_get(analysis->settings, "view");
-	const char *group_by = settings_get(analysis->settings, "group-by");
-	const char *sort_by = settings_get(analysis->settings, "sort");
-	const struct view *view = view_find(name ? name : "summary", error);
-	g_autoptr(table_t) table = view ? view_prepare(view, analysis, group_by, error) : NULL;
+	return view_find(settings_get(analysis->settings, "view") ?: summary_view.name, error);
+}
+
+/* What the page shows first. A wrong column is the same error as in other formats. */
+static bool add_start(struct page *page, const struct settings *settings, struct table *table,
+		      GError **error)
+{
+	const char *sort_by = settings_get(settings, "sort");
+	const int column = sort_by ? table_sort_column(table, sort_by, error) : 0;
 	struct json_object *start = json_put(page->root, "start", json_object_new_object());
-	int column = table && sort_by ? table_sort_column(table, sort_by, error) : 0;
 
-	if (!table || column < 0)
+	if (column < 0)
 		return false;
-	for (u32 i = 0; i < table->nr_keys; i++) {
-		const struct column *key = &table->columns[table->shown[i]];
-
-		if (table->derived.value)
-			return fail(
-				error,
-				"a page cannot group by 'core_type'; use another --format, or choose a core type with --cpu");
-		if (key->flags & COLUMN_OPTIONAL && identity_is_process_key(key))
-			return fail(
-				error,
-				"a page cannot group by '%s'; use another --format, or choose processes with --process, --unit or --cgroup",
-				key->name);
-	}
-	json_put(start, "view", page_text(page, view->name));
-	json_put(start, "keys", group_by ? new_keys(page, table) : NULL);
+	json_put(start, "view", page_text(page, table->name));
+	json_put(start, "keys", settings_get(settings, "group-by") ? new_keys(page, table) : NULL);
 	json_put(start, "sort", page_text(page, sort_by ? table->columns[column].name : NULL));
 	return true;
 }
@@ -91,8 +81,7 @@ static struct page *begin_page(struct analysis *analysis, FILE *out, size_t *mos
 		     "a page is of no use in a terminal; give it a name, as in -o report.html");
 		return NULL;
 	}
-	if (!settings_real(analysis->settings, "page-facts", 100, 10 * PAGE_FACTS, &facts, error) ||
-	    !add_start(page, analysis, error))
+	if (!settings_real(analysis->settings, "page-facts", 100, 10 * PAGE_FACTS, &facts, error))
 		return NULL;
 	add_metrics(page);
 	json_put(page->root, "results", json_object_new_array());
@@ -111,33 +100,74 @@ static struct json_object *run(struct page *page, struct analysis *analysis, GEr
 
 bool html_report(struct analysis *analysis, FILE *out, GError **error)
 {
+	const char *group_by = settings_get(analysis->settings, "group-by");
 	size_t most_facts;
 	g_autoptr(page_t) page = begin_page(analysis, out, &most_facts, error);
-	g_autoptr(GArray) grids = page ? html_result_prepare(analysis, most_facts, error) : NULL;
-	g_autoptr(table_t) summary = grids ? view_prepare(&summary_view, analysis, NULL, error) :
-					     NULL;
-	struct json_object *result = summary ? run(page, analysis, error) : NULL;
+	const struct view *view = page ? asked_view(analysis, error) : NULL;
+	g_autoptr(table_t) first = view ? view_prepare(view, analysis, group_by, error) : NULL;
+	g_autoptr(table_t) summary = NULL;
+	struct json_object *result;
 
+	if (!first || !add_start(page, analysis->settings, first, error) ||
+	    !html_result_prepare(analysis, most_facts, error))
+		return false;
+	summary = view_prepare(&summary_view, analysis, NULL, error);
+	result = summary ? run(page, analysis, error) : NULL;
 	if (!result)
 		return false;
 	view_fill(&summary_view, analysis, summary);
-	html_result_finish(page, analysis, grids, summary, result);
+	html_result_finish(page, analysis, summary, result);
 	return page_write(page, out, error);
 }
 
-static GPtrArray *add_all_views(struct comparison *comparison, GError **error)
+/* Differences do not merge, so a comparison has only the usual groupings, and these. */
+static const struct {
+	const char *view;
+	const char *keys;
+} more_groupings[] = {
+	{ "culprits", "unit" },	       { "wakeups", "reason" }, { "idle", "state" },
+	{ "energy", "consumer,kind" }, { "freq", "khz" },	{ "hotspots", "module" },
+};
+
+static bool add_pair(struct comparison *comparison, const struct view *view, const char *group_by,
+		     GPtrArray *pairs, GError **error)
 {
+	struct view_pair *pair = comparison_add(comparison, view, group_by, error);
+
+	if (pair)
+		g_ptr_array_add(pairs, pair);
+	return pair;
+}
+
+/* The last pair is the one that the page opens on. */
+static GPtrArray *add_all_pairs(struct comparison *comparison, GError **error)
+{
+	const char *group_by = settings_get(comparison->new->settings, "group-by");
+	const struct view *asked = asked_view(comparison->new, error);
 	g_autoptr(GPtrArray) views = views_sorted();
 	g_autoptr(GPtrArray) pairs = g_ptr_array_new();
 
-	for (guint i = 0; i < views->len; i++) {
-		struct view_pair *pair = comparison_add(comparison, views->pdata[i], NULL, error);
-
-		if (!pair)
+	if (!asked)
+		return NULL;
+	if (!group_by)
+		g_ptr_array_remove(views, (void *)asked);
+	for (guint i = 0; i < views->len; i++)
+		if (!add_pair(comparison, views->pdata[i], NULL, pairs, error))
 			return NULL;
-		g_ptr_array_add(pairs, pair);
-	}
-	return g_steal_pointer(&pairs);
+	return add_pair(comparison, asked, group_by, pairs, error) ? g_steal_pointer(&pairs) : NULL;
+}
+
+static bool start_comparison(struct page *page, struct comparison *comparison, GPtrArray *pairs,
+			     GError **error)
+{
+	const struct view_pair *asked = pairs->pdata[pairs->len - 1];
+	g_autoptr(table_t) first = diff_table_new(asked->base);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(more_groupings); i++)
+		if (!add_pair(comparison, view_find(more_groupings[i].view, NULL),
+			      more_groupings[i].keys, pairs, error))
+			return false;
+	return add_start(page, comparison->new->settings, first, error);
 }
 
 /* One view at a time, since a table of differences has a row for each measure of each row. */
@@ -145,12 +175,14 @@ static void add_differences(struct page *page, struct comparison *comparison,
 			    const GPtrArray *pairs)
 {
 	struct json_object *compared = json_put(page->root, "comparison", json_object_new_object());
-	struct json_object *tables = json_put(compared, "tables", json_object_new_array());
+	struct json_object *views = json_put(compared, "views", json_object_new_array());
 	g_autoptr(GPtrArray) verdict = diff_verdict(comparison);
 	g_autofree char *lengths = diff_describe_lengths(comparison);
 
 	json_put(compared, "verdict", page_texts(page, verdict));
 	json_put(compared, "lengths", page_text(page, lengths));
+	json_put(compared, "scale", json_object_new_double(comparison->scale));
+	json_put(compared, "byTotal", json_object_new_boolean(comparison->by_total));
 	comparison_drop_rows(comparison, comparison->causes);
 	comparison_drop_rows(comparison, comparison->culprits);
 	for (guint i = 0; i < pairs->len; i++) {
@@ -158,7 +190,7 @@ static void add_differences(struct page *page, struct comparison *comparison,
 
 		pair->most_rows = PAGE_MOST_ROWS;
 		comparison_fill(comparison, pair);
-		json_push(tables, page_view(page, pair->view, pair->diff));
+		grids_add_fixed(page, pair->view, pair->diff, views);
 		comparison_drop_rows(comparison, pair);
 	}
 }
@@ -167,19 +199,22 @@ bool html_diff(struct comparison *comparison, FILE *out, GError **error)
 {
 	size_t facts;
 	g_autoptr(page_t) page = begin_page(comparison->new, out, &facts, error);
-	g_autoptr(GArray) base = page ? html_result_prepare(comparison->base, facts / 2, error) :
-					NULL;
-	g_autoptr(GArray) new = base ? html_result_prepare(comparison->new, facts / 2, error) :
-				       NULL;
-	g_autoptr(GPtrArray) pairs = new ? add_all_views(comparison, error) : NULL;
-	struct json_object *base_result = pairs ? run(page, comparison->base, error) : NULL;
-	struct json_object *new_result = base_result ? run(page, comparison->new, error) : NULL;
+	g_autoptr(GPtrArray) pairs = page ? add_all_pairs(comparison, error) : NULL;
+	struct json_object *results[NR_SIDES];
 
-	if (!new_result)
+	if (!pairs || !start_comparison(page, comparison, pairs, error))
 		return false;
+	for (int side = 0; side < NR_SIDES; side++) {
+		results[side] = html_result_prepare(comparison->sides[side], facts / 2, error) ?
+					run(page, comparison->sides[side], error) :
+					NULL;
+		if (!results[side])
+			return false;
+	}
 	comparison_conclude(comparison);
 	add_differences(page, comparison, pairs);
-	html_result_finish(page, comparison->base, base, comparison->summary->base, base_result);
-	html_result_finish(page, comparison->new, new, comparison->summary->new, new_result);
+	for (int side = 0; side < NR_SIDES; side++)
+		html_result_finish(page, comparison->sides[side], comparison->summary->sides[side],
+				   results[side]);
 	return page_write(page, out, error);
 }

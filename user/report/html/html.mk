@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 GENERATED += $(BUILD)/gen/page_template.h
-PAGE_SOURCES := $(addprefix user/report/html/web/,page.html page.css) $(wildcard user/report/html/web/*.js)
+PAGE_SOURCES := $(wildcard $(addprefix user/report/html/web/,page.html *.js */*.js */*.css))
 
 $(BUILD)/gen/page_template.h: scripts/embed-page.sh $(PAGE_SOURCES)
 	$(call show,GEN)

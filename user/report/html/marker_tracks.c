@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tracks of markers and frames. */
+/* The tracks of markers and frames, and the times of suspends. */
 #include "analysis/passes/markers/frames.h"
+#include "analysis/passes/suspends.h"
 #include "analysis/names.h"
 #include "report/html/tracks.h"
 
-static void describe_marker(struct page *page, const struct analysis *analysis,
-			    const struct track_key *key, struct json_object *fields)
+static void describe_marker(struct subjects *subjects, const struct track_key *key,
+			    struct json_object *fields)
 {
-	json_put(fields, "name", page_text(page, key->subjects[0]));
+	json_put(fields, "name", page_text(subjects->page, key->subjects[0]));
 	json_put(fields, "depth", json_int((s64)key->number));
 }
 
-static void describe_frame(struct page *page, const struct analysis *analysis,
-			   const struct track_key *key, struct json_object *fields)
+static void describe_frame(struct subjects *subjects, const struct track_key *key,
+			   struct json_object *fields)
 {
 	json_put(fields, "jank", json_int((s64)key->number));
 }
@@ -85,3 +86,22 @@ static void add_frames(struct analysis *analysis, struct page *page, struct json
 
 static const struct page_part frames_part = { &frame_pass, add_frames };
 DEFINE_PAGE_PART(frames_part);
+
+static void add_suspends(struct analysis *analysis, struct page *page, struct json_object *result)
+{
+	const GArray *attempts = judged_attempts(analysis);
+	g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(struct window));
+
+	for (guint i = 0; i < attempts->len; i++) {
+		const struct judged_attempt *attempt = &g_array_index(attempts,
+								      struct judged_attempt, i);
+		const s64 length_ns = (s64)(attempt->seen->end_ns - attempt->seen->start_ns);
+		const struct window time = { attempt->start_ns, attempt->start_ns + length_ns };
+
+		g_array_append_val(times, time);
+	}
+	json_put(result, "suspends", page_push_windows(json_object_new_array(), times));
+}
+
+static const struct page_part suspends_part = { &suspend_pass, add_suspends };
+DEFINE_PAGE_PART(suspends_part);

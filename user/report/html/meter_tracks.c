@@ -3,23 +3,24 @@
 #include <math.h>
 
 #include "analysis/passes/frequency.h"
-#include "analysis/passes/energy/power.h"
+#include "analysis/passes/energy/energy.h"
 #include "report/html/tracks.h"
 
-static void describe_frequency(struct page *page, const struct analysis *analysis,
-			       const struct track_key *key, struct json_object *fields)
+static void describe_frequency(struct subjects *subjects, const struct track_key *key,
+			       struct json_object *fields)
 {
 	json_put(fields, "khz", json_int((s64)key->number));
 }
 
-static void describe_power(struct page *page, const struct analysis *analysis,
-			   const struct track_key *key, struct json_object *fields)
+static void describe_power(struct subjects *subjects, const struct track_key *key,
+			   struct json_object *fields)
 {
 	const struct meter *meter = key->subjects[0];
 
-	json_put(fields, "domain", page_text(page, meter->name));
+	json_put(fields, "domain", page_text(subjects->page, meter->name));
 	json_put(fields, "basis",
-		 page_text(page, meter->kind == METER_MODEL ? "modelled" : "measured"));
+		 page_text(subjects->page, meter->kind == METER_MODEL ? "modelled" : "measured"));
+	json_put(fields, "isCounted", json_object_new_boolean(key->number != 0));
 }
 
 /* Amount: time. */
@@ -65,14 +66,16 @@ static void add_frequencies(struct analysis *analysis, struct page *page,
 
 static void add_power(struct analysis *analysis, struct page *page, struct json_object *result)
 {
-	const GArray *domains = power_domains(analysis);
+	const GArray *domains = energy_domains(analysis);
 
 	for (guint i = 0; i < domains->len; i++) {
-		const struct power_domain *domain = &g_array_index(domains, struct power_domain, i);
-		const struct track_key key = { &power_kind, NO_CPU,
-					       .subjects = { &domain->meter } };
+		const struct energy_domain *energy = &g_array_index(domains, struct energy_domain,
+								    i);
+		const struct power_domain *domain = &energy->power;
+		const struct track_key key = { &power_kind, NO_CPU, .subjects = { &domain->meter },
+					       .number = energy->is_counted };
 
-		for (guint j = 0; j < domain->spans->len; j++) {
+		for (guint j = 0; domain->spans && j < domain->spans->len; j++) {
 			const struct power_span *span = &g_array_index(domain->spans,
 								       struct power_span, j);
 
@@ -85,5 +88,5 @@ static void add_power(struct analysis *analysis, struct page *page, struct json_
 static const struct page_part frequency_part = { &frequency_pass, add_frequencies };
 DEFINE_PAGE_PART(frequency_part);
 
-static const struct page_part power_part = { &power_pass, add_power };
+static const struct page_part power_part = { &energy_pass, add_power };
 DEFINE_PAGE_PART(power_part);

@@ -6,12 +6,12 @@
 #include "report/html/data.h"
 #include "report/summary.h"
 
-/* Before analysis_run(). Returns what html_result_finish() needs, to be unreferenced; or NULL. */
-GArray *html_result_prepare(struct analysis *analysis, size_t most_facts, GError **error);
-/* After analysis_run(): a new result, with the tracks. Those go first, to free their memory. */
+/* Before analysis_run(). */
+bool html_result_prepare(struct analysis *analysis, size_t most_facts, GError **error);
+/* After it: a new result, with the tracks. Those go first, to free their memory. */
 struct json_object *html_result_begin(struct page *page, struct analysis *analysis);
 /* Adds the rest, once the summary's table is filled. */
-void html_result_finish(struct page *page, struct analysis *analysis, GArray *grids,
-			struct table *summary, struct json_object *result);
+void html_result_finish(struct page *page, struct analysis *analysis, struct table *summary,
+			struct json_object *result);
 
 #endif

@@ -3,15 +3,12 @@
 #include "report/html/tracks.h"
 #include "report/sample_columns.h"
 
-static void describe(struct page *page, const struct analysis *analysis,
-		     const struct track_key *key, struct json_object *fields)
+static void describe(struct subjects *subjects, const struct track_key *key,
+		     struct json_object *fields)
 {
-	const struct location *location = key->subjects[0];
-
-	json_put(fields, "function", page_text(page, location->function));
-	json_put(fields, "module", page_text(page, location->module));
-	json_put(fields, "offset", json_int((s64)location->offset));
-	json_put(fields, "stack", page_stack(page, key->subjects[1]));
+	json_put(fields, "location", subject_number(subjects, SUBJECT_LOCATION, key->subjects[0]));
+	json_put(fields, "work", page_text(subjects->page, key->subjects[2]));
+	json_put(fields, "stack", page_stack(subjects->page, key->subjects[1]));
 	json_put(fields, "counter", json_int((s64)key->number));
 }
 
@@ -44,6 +41,7 @@ static void on_sample(void *tracks, const struct sample *sample)
 	depth = symbols_sample(tracks_analysis(tracks)->symbols, event, stack);
 	key.subjects[0] = stack[0];
 	key.subjects[1] = tracks_are_plenty(tracks) ? NULL : name_callers(stack, depth);
+	key.subjects[2] = sample->work ? sample->work->cause->object : NULL;
 	tracks_add(tracks, key, (struct track_entry){ sample->time_ns, 0, event->value, 1 });
 }
 
@@ -71,6 +69,11 @@ static void add_counters(struct analysis *analysis, struct page *page, struct js
 	json_put(object, "cycles", json_int(profile->cycles));
 	json_put(object, "instructions", json_int(profile->instructions));
 	json_put(object, "fewSamples", json_int(FEW_SAMPLES));
+	json_put(object, "hasMetrics",
+		 json_object_new_boolean(sample_columns_have_metrics(profile)));
+	json_put(object, "knowsCpus",
+		 json_object_new_boolean(
+			 !result_property(analysis->result, "sampled_cpus_unknown")));
 }
 
 static const struct page_part samples_part = { &samples_pass, add_counters };

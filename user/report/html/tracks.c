@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#include "analysis/names.h"
-
 /* Not a GArray: most tracks have one entry, and GLib's slice allocator never gives memory back. */
 struct entries {
 	struct track_entry *at;
@@ -169,13 +167,12 @@ void tracks_add(struct tracks *tracks, struct track_key key, struct track_entry 
 	const s64 capture_ns = tracks->analysis->filter.capture_ns;
 	struct track *track;
 
-	if (key.thread && !key.comm && !key.pid && !key.tid) {
+	if (key.thread) {
+		key.process = key.thread->process;
 		key.comm = key.thread->comm;
 		key.pid = key.thread->pid;
 		key.tid = key.thread->tid;
 	}
-	/* The page has no keys of processes, so an exec or a move must not start another track. */
-	key.thread = key.thread ? key.thread->first : NULL;
 	track = g_hash_table_lookup(tracks->by_key, &key);
 	if (!track) {
 		track = g_memdup2(&(struct track){ key }, sizeof(*track));
@@ -190,31 +187,21 @@ void tracks_add(struct tracks *tracks, struct track_key key, struct track_entry 
 		widen_buckets(tracks);
 }
 
-static struct json_object *new_cause(struct page *page, const struct cause *cause)
+/* Null if a filter would see no thread, or just the track's own. */
+static struct json_object *new_seen_as(struct subjects *subjects, const struct track_key *key)
 {
-	struct json_object *object = json_object_new_object();
+	const struct thread *thread = key->thread;
+	struct json_object *object;
 
-	json_put(object, "reason", page_text(page, reason_names[cause->reason]));
-	json_put(object, "object", page_text(page, cause->object));
-	json_put(object, "owner", page_text(page, cause->owner));
-	json_put(object, "module", page_text(page, cause->module));
-	json_put(object, "armed_by", page_text(page, cause->armed_by));
-	json_put(object, "armed_at", page_text(page, cause->armed_at));
-	json_put(object, "instance", page_text(page, cause->instance));
-	if (cause->holder)
-		json_put(object, "pid", json_int(cause->holder->pid));
-	json_put(object, "detail", page_text(page, cause->detail));
-	json_put(object, "stack", page_stack(page, cause->stack));
-	return object;
-}
-
-static struct json_object *new_identity(struct page *page, u32 pid, u32 tid, const char *comm)
-{
-	struct json_object *object = json_object_new_object();
-
-	json_put(object, "pid", json_int_if(pid, pid));
-	json_put(object, "tid", json_int(tid));
-	json_put(object, "comm", page_text(page, comm));
+	if (thread ? thread->comm == key->comm && thread->pid == key->pid &&
+			     thread->process == key->process :
+		     !key->tid && !key->comm)
+		return NULL;
+	object = json_object_new_object();
+	json_put(object, "pid", json_int_if(key->pid, key->pid));
+	json_put(object, "tid", json_int(key->tid));
+	json_put(object, "comm", page_text(subjects->page, key->comm));
+	json_put(object, "process", subject_number(subjects, SUBJECT_PROCESS, key->process));
 	return object;
 }
 
@@ -227,11 +214,12 @@ static int by_start(const void *first, const void *second)
 
 /*
  * A start is written as the distance from the previous one, and an amount as its difference from
- * the length. Both are then small numbers, which compress well.
+ * the length. Both are then small numbers, which compress well. The list is a string, which the
+ * page need not parse until it uses the track.
  */
 static struct json_object *new_entries(struct entries *entries)
 {
-	GString *json = g_string_new("[");
+	GString *json = g_string_new("\"");
 	s64 previous_ns = 0;
 
 	qsort(entries->at, entries->count, sizeof(*entries->at), by_start);
@@ -243,52 +231,38 @@ static struct json_object *new_entries(struct entries *entries)
 				       entry->amount - entry->length_ns, entry->count);
 		previous_ns = entry->start_ns;
 	}
-	return page_verbatim(g_string_append_c(json, ']'));
+	return page_verbatim(g_string_append_c(json, '"'));
+}
+
+static struct json_object *new_track(struct subjects *subjects, struct track *track)
+{
+	const struct track_key *key = &track->key;
+	struct json_object *object = json_object_new_object();
+	struct json_object *fields = json_put(object, "fields", json_object_new_object());
+
+	json_put(object, "kind", page_text(subjects->page, key->kind->name));
+	json_put(object, "cpu", json_int_if(key->cpu != NO_CPU, (s64)key->cpu));
+	json_put(object, "cause", subject_number(subjects, SUBJECT_CAUSE, key->cause));
+	json_put(object, "thread", subject_number(subjects, SUBJECT_THREAD, key->thread));
+	json_put(object, "seenAs", new_seen_as(subjects, key));
+	json_put(object, "packed", new_entries(&track->entries));
+	if (key->kind->describe)
+		key->kind->describe(subjects, key, fields);
+	return object;
 }
 
 void tracks_write(struct tracks *tracks, struct page *page, struct json_object *result)
 {
-	struct page_list *threads = page_list_new(page), *causes = page_list_new(page);
 	struct page_list *all = page_list_new(page);
-	g_autoptr(GHashTable) cause_numbers = g_hash_table_new(NULL, NULL); /* from 1 */
-	const GPtrArray *known = tracks->analysis->names->threads;
+	struct subjects subjects;
 
 	json_put(result, "bucketNs", json_int(tracks->bucket_ns));
 	json_put(result, "factLimit", json_int((s64)tracks->limit));
 	json_put(result, "crowded", json_object_new_boolean(tracks_are_plenty(tracks)));
-	for (guint i = 0; i < known->len; i++) {
-		const struct thread *thread = &((struct known_thread *)known->pdata[i])->thread;
-
-		page_list_add(threads, new_identity(page, thread->pid, thread->tid, thread->comm));
-	}
-	for (guint i = 0; i < tracks->all->len; i++) {
-		struct track *track = tracks->all->pdata[i];
-		const struct track_key *key = &track->key;
-		struct json_object *object = json_object_new_object();
-		struct json_object *fields = json_put(object, "fields", json_object_new_object());
-		guint cause = GPOINTER_TO_UINT(g_hash_table_lookup(cause_numbers, key->cause));
-
-		if (key->cause && !cause) {
-			page_list_add(causes, new_cause(page, key->cause));
-			cause = g_hash_table_size(cause_numbers) + 1;
-			g_hash_table_insert(cause_numbers, (void *)key->cause,
-					    GUINT_TO_POINTER(cause));
-		}
-		json_put(object, "kind", page_text(page, key->kind->name));
-		json_put(object, "cpu", json_int_if(key->cpu != NO_CPU, (s64)key->cpu));
-		json_put(object, "cause", json_int_if(cause, (s64)cause - 1));
-		json_put(object, "thread", key->thread ? json_int(key->thread->index) : NULL);
-		json_put(object, "seenAs",
-			 key->thread || key->tid || key->comm ?
-				 new_identity(page, key->pid, key->tid, key->comm) :
-				 NULL);
-		json_put(object, "entries", new_entries(&track->entries));
-		if (key->kind->describe)
-			key->kind->describe(page, tracks->analysis, key, fields);
-		page_list_add(all, object);
-	}
-	json_put(result, "threads", page_list_end(threads));
-	json_put(result, "causes", page_list_end(causes));
+	subjects_begin(&subjects, page, tracks->analysis);
+	for (guint i = 0; i < tracks->all->len; i++)
+		page_list_add(all, new_track(&subjects, tracks->all->pdata[i]));
+	subjects_end(&subjects, result);
 	json_put(result, "tracks", page_list_end(all));
 	g_hash_table_remove_all(tracks->by_key);
 	g_ptr_array_set_size(tracks->all, 0);

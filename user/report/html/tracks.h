@@ -8,8 +8,7 @@
 #ifndef PWR_REPORT_HTML_TRACKS_H
 #define PWR_REPORT_HTML_TRACKS_H
 
-#include "analysis/analysis.h"
-#include "report/html/data.h"
+#include "report/html/subjects.h"
 
 #define NO_CPU G_MAXUINT64
 
@@ -23,8 +22,8 @@ struct track_key;
 struct track_kind {
 	const char *name;
 	/* Optional: says in fields what the key's subjects and number mean. */
-	void (*describe)(struct page *page, const struct analysis *analysis,
-			 const struct track_key *key, struct json_object *fields);
+	void (*describe)(struct subjects *subjects, const struct track_key *key,
+			 struct json_object *fields);
 };
 
 /* Compared as bytes, so it has no padding. */
@@ -33,10 +32,12 @@ struct track_key {
 	u64 cpu;
 	const struct cause *cause;
 	const struct thread *thread;
-	const char *comm; /* this and the next two are what a filter by thread sees */
+	const struct process_identity
+		*process; /* a filter by thread sees this and the next three */
+	const char *comm;
 	u32 pid;
 	u32 tid;
-	const void *subjects[2];
+	const void *subjects[4];
 	u64 number;
 };
 
@@ -59,7 +60,7 @@ void tracks_leave(void *tracks);
 void tracks_set_limit(struct tracks *tracks, size_t entries);
 const struct analysis *tracks_analysis(const struct tracks *tracks);
 bool tracks_are_plenty(const struct tracks *tracks);
-/* A key without comm, pid and tid takes those that its thread has now. */
+/* A key with a thread takes the process, comm, pid and tid that the thread has now. */
 void tracks_add(struct tracks *tracks, struct track_key key, struct track_entry entry);
 /* Frees the tracks too. */
 void tracks_write(struct tracks *tracks, struct page *page, struct json_object *result);

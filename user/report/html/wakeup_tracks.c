@@ -1,62 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tracks of sleeps, wake-ups, timers and threads. web/feeds.js says which columns they make. */
+/* The tracks of sleeps, wake-ups, timers and threads. web/figures/feeds.js makes columns of them. */
 #include "analysis/passes/frequency.h"
 #include "analysis/passes/residency.h"
 #include "report/html/tracks.h"
 
-static void describe_state(struct page *page, const struct analysis *analysis,
-			   const struct track_key *key, struct json_object *fields)
+static void describe_state(struct subjects *subjects, const struct track_key *key,
+			   struct json_object *fields)
 {
-	const struct cpu_info *cpu = &analysis->result->header.cpus[key->cpu];
+	const struct cpu_info *cpu = &subjects->analysis->result->header.cpus[key->cpu];
 
-	json_put(fields, "state", page_text(page, state_name(cpu, key->number)));
+	json_put(fields, "state", page_text(subjects->page, state_name(cpu, key->number)));
 	json_put(fields, "index", json_int_if(key->number < STATE_ACTIVE, (s64)key->number));
 }
 
 /* A frequency that never changed is known only at the end. */
-static void describe_activity(struct page *page, const struct analysis *analysis,
-			      const struct track_key *key, struct json_object *fields)
+static void describe_activity(struct subjects *subjects, const struct track_key *key,
+			      struct json_object *fields)
 {
-	const GArray *times = frequency_times(analysis, key->cpu);
+	const GArray *times = frequency_times(subjects->analysis, key->cpu);
 	u32 khz = times->len == 1 ? g_array_index(times, struct frequency_time, 0).khz :
 				    key->number;
 
-	describe_state(page, analysis,
-		       &(struct track_key){ .cpu = key->cpu, .number = STATE_ACTIVE }, fields);
+	describe_state(subjects, &(struct track_key){ .cpu = key->cpu, .number = STATE_ACTIVE },
+		       fields);
 	json_put(fields, "khz", json_int_if(khz, khz));
 }
 
-static struct json_object *new_site(struct page *page, const struct timer_site *site)
+static void describe_timer(struct subjects *subjects, const struct track_key *key,
+			   struct json_object *fields)
 {
-	struct json_object *object;
-
-	if (!site)
-		return NULL;
-	object = json_object_new_object();
-	json_put(object, "kind", page_text(page, site->kind));
-	json_put(object, "object", page_text(page, site->cause->object));
-	json_put(object, "module", page_text(page, site->cause->module));
-	json_put(object, "owner", page_text(page, site->cause->owner));
-	json_put(object, "armed_by", page_text(page, site->cause->armed_by));
-	json_put(object, "armed_at", page_text(page, site->cause->armed_at));
-	json_put(object, "stack", page_stack(page, site->cause->stack));
-	json_put(object, "instance", page_text(page, site->cause->instance));
-	json_put(object, "pid", json_int_if(timer_site_pid(site), timer_site_pid(site)));
-	return object;
+	json_put(fields, "site", subject_number(subjects, SUBJECT_SITE, key->subjects[0]));
 }
 
-static void describe_wakeup(struct page *page, const struct analysis *analysis,
-			    const struct track_key *key, struct json_object *fields)
+static void describe_wakeup(struct subjects *subjects, const struct track_key *key,
+			    struct json_object *fields)
 {
-	describe_state(page, analysis, key, fields);
-	json_put(fields, "site", new_site(page, key->subjects[0]));
-	json_put(fields, "tickKeeper", new_site(page, key->subjects[1]));
-}
+	static const char *const links[] = {
+		[LINK_ROOT] = "root",
+		[LINK_DOWNSTREAM] = "downstream",
+		[LINK_KEPT_TICK] = "tick",
+	};
 
-static void describe_timer(struct page *page, const struct analysis *analysis,
-			   const struct track_key *key, struct json_object *fields)
-{
-	json_put(fields, "site", new_site(page, key->subjects[0]));
+	describe_timer(subjects, key, fields);
+	json_put(fields, "tickKeeper", subject_number(subjects, SUBJECT_SITE, key->subjects[1]));
+	json_put(fields, "root", subject_number(subjects, SUBJECT_ROOT, key->subjects[2]));
+	json_put(fields, "woken", subject_number(subjects, SUBJECT_THREAD, key->subjects[3]));
+	json_put(fields, "link", page_text(subjects->page, links[key->number]));
 }
 
 /* Amount: time. Count: entries. */
@@ -112,8 +101,9 @@ static void on_wakeup(void *tracks, const struct wakeup *wakeup)
 {
 	tracks_add(tracks,
 		   (struct track_key){ &wakeup_kind, wakeup->cpu, wakeup->cause, wakeup->thread,
-				       .subjects = { wakeup->site, wakeup->tick_keeper },
-				       .number = wakeup->state },
+				       .subjects = { wakeup->site, wakeup->tick_keeper,
+						     wakeup->root, wakeup->woken },
+				       .number = wakeup->link },
 		   (struct track_entry){ wakeup->time_ns, 0, wakeup->avoidable, 1 });
 }
 
@@ -132,6 +122,7 @@ static void on_timer(void *tracks, const struct timer_fact *fact)
 				 .subjects = { timer } };
 
 	if (timer->has_thread && timer->site) {
+		key.process = timer->process;
 		key.comm = timer->site->comm;
 		key.pid = timer->site->pid;
 		key.tid = timer->site->tid;
@@ -150,6 +141,7 @@ static void *borrow_tracks(struct analysis *analysis, GError **error)
 static const struct pass facts_pass = {
 	.create = borrow_tracks,
 	.destroy = tracks_leave,
+	.needs_chains = true,
 	.on_state = on_state,
 	.on_wakeup = on_wakeup,
 	.on_run = on_run,

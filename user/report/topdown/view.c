@@ -232,13 +232,11 @@ static void add_tree(const struct topdown_tree *tree, bool may_be_left_out, stru
 /* Shares of different pipelines cannot be merged, whatever --group-by says. */
 static void keep_types_apart(struct table *table)
 {
-	g_autoptr(GString) keys = g_string_new(NULL);
+	g_autofree char *chosen = table_keys(table);
+	g_autofree char *keys = g_strjoin(",", chosen, columns[CORE_TYPE].name, NULL);
 
-	for (u32 i = 0; i < table->nr_keys; i++)
-		g_string_append_printf(keys, "%s,", table->columns[table->shown[i]].name);
-	g_string_append(keys, columns[CORE_TYPE].name);
-	table->columns[CORE_TYPE].flags &= ~COLUMN_OPTIONAL;
-	table_group_by(table, keys->str, NULL);
+	table->columns[CORE_TYPE].flags = COLUMN_ALWAYS;
+	table_group_by(table, keys, NULL);
 }
 
 static void fill(struct analysis *analysis, struct table *table)

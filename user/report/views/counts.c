@@ -109,6 +109,9 @@ static const struct view counts_view = {
 	.help = "the events that were counted, live or by perf stat",
 	.columns = columns,
 	.nr_columns = NR_COLUMNS,
+	.grains = { { .without = "cpu,core_type,copy" },
+		    { .without = "cpu,core_type" },
+		    { .without = "copy" } },
 	.passes = { &formulas_pass },
 	.fill = fill,
 };

@@ -9,7 +9,9 @@
 #define NOTED_CULPRITS 5
 #define NOTED_SHARE 0.05
 
-#define BRIEF_COMMAND_WIDTH 36
+/* By its usual keys a row is a whole culprit. By fewer, each part goes to the row of its own. */
+#define WHOLE_CULPRITS 0
+#define USUAL_KEYS "unit,container,process,command,pid,thread,object,module,instance,code,code_at"
 
 enum {
 	UNIT,
@@ -23,8 +25,7 @@ enum {
 	INSTANCE,
 	CODE,
 	CODE_AT,
-	NR_USUAL_KEYS,
-	REASON = NR_USUAL_KEYS,
+	REASON,
 	WAKEUPS,
 	PER_SECOND,
 	PERCENT,
@@ -108,15 +109,6 @@ static void add_row(const struct analysis *analysis, struct table *table,
 	table_add(table, row);
 }
 
-/* By its usual keys a row is a whole culprit. By fewer, each part goes to the row of its own. */
-static bool shows_whole_culprits(const struct table *table)
-{
-	for (u32 key = 0; key < NR_USUAL_KEYS; key++)
-		if (!table_shows(table, key))
-			return false;
-	return true;
-}
-
 /* A text table has no room for columns that are empty throughout, or that say nothing more. */
 static void hide_empty_columns(struct table *table)
 {
@@ -176,7 +168,7 @@ static void add_notes(struct analysis *analysis, struct table *table)
 static void fill(struct analysis *analysis, struct table *table)
 {
 	const GPtrArray *culprits = culprits_found(analysis);
-	const bool is_whole = shows_whole_culprits(table);
+	const bool is_whole = table->grain == WHOLE_CULPRITS;
 
 	for (guint i = 0; i < culprits->len; i++) {
 		const struct culprit *culprit = culprits->pdata[i];
@@ -200,6 +192,7 @@ static const struct view culprits_view = {
 	.subjects = IDENTITY_THREAD,
 	.needs = TRACE_HAS_IDLE,
 	.sort_by = "wakeups",
+	.grains = { [WHOLE_CULPRITS] = { .with = USUAL_KEYS } },
 	.passes = { &culprit_pass },
 	.fill = fill,
 };
@@ -224,71 +217,22 @@ static const struct column brief_columns[NR_BRIEF_COLUMNS] = {
 	[BRIEF_SOURCE] = { "in", TYPE_TEXT, ROLE_MAX },
 };
 
-/* Where the row's name is the instance, the callback comes here. */
-static char *describe_place_in(const struct culprit *culprit)
-{
-	const struct cause *cause = culprit->largest.cause;
-	g_autofree char *instance = culprit_is_program(culprit) ? NULL : describe_instance(culprit);
-	g_autofree char *source = describe_source(culprit);
-	g_autofree char *callback = NULL;
-
-	if (culprit_is_program(culprit) || (!instance && !cause->code_at))
-		return g_steal_pointer(&source);
-	callback = describe_code(
-		&(struct code_part){ instance ? cause->object : NULL, cause->code_at });
-	return g_strjoin(", ", callback, source, NULL);
-}
-
-static char *describe_chain(const struct culprit *culprit)
-{
-	g_autofree char *source = describe_place_in(culprit);
-	const u32 count = culprit->woken_threads;
-
-	if (!count ||
-	    (double)culprit->cost.downstream < NOTED_SHARE * (double)culprit->cost.wakeups)
-		return g_strdup(source ?: "");
-	return g_strdup_printf("%s%s%u thread%s that it wakes", source ?: "",
-			       source ? ", and " : "", count, count == 1 ? "" : "s");
-}
-
 static void add_brief_row(const struct analysis *analysis, struct table *brief,
 			  const struct culprit *culprit, double total)
 {
-	const struct process_identity *process = culprit->process;
-	const struct cause *cause = culprit->largest.cause;
-	g_autofree char *source = describe_chain(culprit);
+	const struct culprit_label label = culprit_label(culprit);
 	struct cell row[NR_BRIEF_COLUMNS] = {
+		[BRIEF_OWNER] = cell_text(label.owner),
+		[BRIEF_NAME] = cell_text(label.name),
 		[BRIEF_SHARE] = cell_real(100 * (double)culprit->cost.wakeups / total),
-		[BRIEF_SOURCE] = cell_text(source),
+		[BRIEF_SOURCE] = cell_text(label.source),
 	};
 
 	if (analysis->duration_ns)
 		row[BRIEF_RATE] = cell_at_least(analysis->lost_events,
 						cell_real(culprit->cost.per_second));
-	if (process) {
-		g_autofree char *command = process->command ?
-						   process_short_command(process->command,
-									 BRIEF_COMMAND_WIDTH) :
-						   NULL;
-
-		row[BRIEF_OWNER] = cell_text(process_is_kernel_thread(process) ?
-						     cause->module ?: "kernel" :
-					     process->container ?:
-								  process->unit);
-		row[BRIEF_NAME] = cell_text(command ?: process->name ?: "(unnamed)");
-		row[BRIEF_PID] = cell_int(process->pid);
-	} else if (culprit->thread) {
-		g_autofree char *name = g_strdup_printf("%s (tid %u)",
-							culprit->thread->comm ?: "(unnamed)",
-							culprit->thread->tid);
-
-		row[BRIEF_NAME] = cell_text(name);
-	} else {
-		g_autofree char *instance = describe_instance(culprit);
-
-		row[BRIEF_OWNER] = cell_text(cause->module);
-		row[BRIEF_NAME] = cell_text(instance ?: cause->object ?: "(unknown)");
-	}
+	if (culprit->process)
+		row[BRIEF_PID] = cell_int(culprit->process->pid);
 	table_add(brief, row);
 }
 

@@ -397,6 +397,12 @@ static const struct view energy_view = {
 	.columns = columns,
 	.nr_columns = NR_COLUMNS,
 	.subjects = IDENTITY_THREAD,
+	/* Totals need consumer or kind to tell them apart, and overlapping domains need domain. */
+	.grains = { { .only = "domain" },
+		    { .without = "domain,consumer,kind" },
+		    { .without = "consumer,kind" },
+		    { .without = "domain" } },
+	.totals_key = "kind",
 	.passes = { &energy_pass },
 	.fill = fill,
 };

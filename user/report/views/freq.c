@@ -26,7 +26,7 @@ static const struct column core_columns[NR_CORE_COLUMNS] = {
 	[STATE] = { "state", TYPE_TEXT, ROLE_KEY, "active, or a sleep state" },
 	[KHZ] = { "khz", TYPE_ID, ROLE_KEY, "The frequency while active, if it is known" },
 	[TIME] = { "time_ns", TYPE_NS, ROLE_SUM, "The time there" },
-	[PERCENT] = { "percent", TYPE_PERCENT, ROLE_RATIO,
+	[PERCENT] = { "percent", TYPE_PERCENT, ROLE_SUM,
 		      "Its share of the duration; null where rows merge CPUs" },
 };
 
@@ -196,8 +196,8 @@ static void fill_cores(struct analysis *analysis, struct table *table)
 	for (guint i = 0; table_shows(table, CPU) && i < table->rows->len; i++) {
 		struct cell *row = table->rows->pdata[i];
 
-		row[PERCENT] = cell_ratio(100 * cell_number(&row[TIME]),
-					  (double)analysis->duration_ns);
+		row[PERCENT] =
+			cell_real(100 * cell_number(&row[TIME]) / (double)analysis->duration_ns);
 	}
 	if (trouble)
 		note(table->notes, "Of the hardware's counters, %s.", trouble);
@@ -214,6 +214,7 @@ static const struct view cores_view = {
 	.help = "each CPU's frequencies and sleep states, beside the hardware's own count",
 	.columns = core_columns,
 	.nr_columns = NR_CORE_COLUMNS,
+	.grains = { { .without = "cpu,source" }, { .without = "source" }, { .without = "cpu" } },
 	.passes = { &frequency_pass, &residency_pass },
 	.fill = fill_cores,
 };

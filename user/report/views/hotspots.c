@@ -223,6 +223,7 @@ static const struct view hotspots_view = {
 	.nr_columns = NR_KEYS,
 	.subjects = IDENTITY_THREAD,
 	.sort_by = "percent",
+	.grains = { { .with = "stack", .without = "function" } },
 	.passes = { &profile_pass, &formulas_pass },
 	.prepare = prepare,
 	.fill = fill,

@@ -200,6 +200,10 @@ static const struct view storms_view = {
 	.nr_columns = NR_COLUMNS,
 	.subjects = IDENTITY_THREAD | IDENTITY_CAUSE,
 	.needs = TRACE_HAS_TIMER_EXPIRE,
+	.grains = { { .with = "culprit_pid" },
+		    { .with = "culprit_tid" },
+		    { .without = "pid,tid,instance,process,command,parent,cgroup,unit,container" },
+		    { .never_merges = true } },
 	.passes = { &storm_pass },
 	.fill = fill,
 };

@@ -74,6 +74,7 @@ static const struct view tasks_view = {
 	.subjects = IDENTITY_THREAD,
 	.needs = TRACE_HAS_SWITCH,
 	.sort_by = "cpu_time_ns",
+	.grains = { { .without = "tid" } },
 	.passes = { &thread_pass, &work_pass },
 	.prepare = prepare,
 	.fill = fill,

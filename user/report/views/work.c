@@ -17,8 +17,7 @@ enum {
 	QUEUED_BY,
 	CONTEXT,
 	SOURCE,
-	NR_USUAL_KEYS,
-	QUEUED_AT = NR_USUAL_KEYS,
+	QUEUED_AT,
 	CPU,
 	PID,
 	COUNT,
@@ -27,6 +26,10 @@ enum {
 	PERCENT,
 	NR_COLUMNS
 };
+
+/* By its usual keys a row is a whole function. By any others, each queuer has a row of its own. */
+#define WHOLE_FUNCTIONS 0
+#define USUAL_KEYS "function,module,queued_by,context,source"
 
 /* Who queues a function most often may differ between two runs, which must not part its rows. */
 static const struct column columns[NR_COLUMNS] = {
@@ -85,15 +88,6 @@ static void add_row(const struct analysis *analysis, struct table *table,
 	identity_add_row(analysis, table, row, &(struct identity){ .thread = work->thread });
 }
 
-/* By its usual keys a row is a whole function. By any others, each queuer has a row of its own. */
-static bool shows_whole_functions(const struct table *table)
-{
-	for (u32 key = 0; key < NR_USUAL_KEYS; key++)
-		if (!table_shows(table, key))
-			return false;
-	return table->nr_keys == NR_USUAL_KEYS;
-}
-
 static bool takes_share(const struct analysis *analysis, u64 time_ns, double share)
 {
 	return knows_time(analysis) && analysis->duration_ns &&
@@ -133,7 +127,7 @@ static void add_notes(struct analysis *analysis, struct table *table)
 static void fill(struct analysis *analysis, struct table *table)
 {
 	const struct work_tally *tally = analysis_state(analysis, &work_pass);
-	const bool is_whole = shows_whole_functions(table);
+	const bool is_whole = table->grain == WHOLE_FUNCTIONS;
 
 	for (guint i = 0; is_whole && i < tally->functions->len; i++) {
 		const struct work_function *function = &g_array_index(tally->functions,
@@ -157,6 +151,7 @@ static const struct view work_view = {
 	.subjects = IDENTITY_THREAD,
 	.needs = TRACE_HAS_WORK_RUN,
 	.sort_by = "cpu_time_ns",
+	.grains = { [WHOLE_FUNCTIONS] = { .with = USUAL_KEYS, .only = USUAL_KEYS } },
 	.passes = { &work_pass },
 	.fill = fill,
 };

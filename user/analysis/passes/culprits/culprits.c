@@ -525,6 +525,18 @@ const struct culprit *culprit_of_site(const struct analysis *analysis,
 	return culprit ?: g_hash_table_lookup(culprits->by_key, &key);
 }
 
+const struct culprit *culprit_of_root(const struct analysis *analysis,
+				      const struct chain_root *root)
+{
+	const struct culprits *culprits = analysis_state(analysis, &culprit_pass);
+	const struct culprit_key key = key_of_root(culprits, root);
+	struct culprit_key shared = key;
+
+	shared.names[3] = NULL;
+	return g_hash_table_lookup(culprits->crowds, &shared) ?:
+		       g_hash_table_lookup(culprits->by_key, &key);
+}
+
 bool culprits_have_energy(const struct analysis *analysis)
 {
 	return ((const struct culprits *)analysis_state(analysis, &culprit_pass))->has_energy;

@@ -49,6 +49,9 @@ const GPtrArray *culprits_folded(const struct analysis *analysis);
 /* The one of those that a timer is charged to, or NULL. */
 const struct culprit *culprit_of_site(const struct analysis *analysis,
 				      const struct timer_site *site);
+/* The one of those that the wake-ups of a chain are charged to, or NULL. */
+const struct culprit *culprit_of_root(const struct analysis *analysis,
+				      const struct chain_root *root);
 /* Whether costs have their joules. */
 bool culprits_have_energy(const struct analysis *analysis);
 

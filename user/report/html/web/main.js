@@ -1,65 +1,95 @@
 // SPDX-License-Identifier: GPL-2.0
 // Reads the data, and draws the page again whenever the reader has chosen something.
-import { comparisonTab } from "page/compare.js";
-import { readData } from "page/data.js";
-import { byId, control, hideTip } from "page/dom.js";
-import { filteredTable } from "page/feeds.js";
-import { gridState, gridTab } from "page/grid.js";
-import { header } from "page/header.js";
-import { Side, state } from "page/state.js";
-import { summaryTab } from "page/summary.js";
-import { columnOf } from "page/table.js";
-import { Timeline } from "page/timeline.js";
+/** @import {Child} from "page/base/dom.js" */
+import { byId, control, hideTip } from "page/base/dom.js";
+import { readData } from "page/figures/data.js";
+import { usualKeys, viewOf } from "page/figures/views.js";
+import { flameTab } from "page/flame/flame.js";
+import { gridTab } from "page/grid/grid.js";
+import { comparedTimelines, comparisonTab } from "page/overview/compare.js";
+import { evidenceTab } from "page/overview/evidence.js";
+import { summaryTab } from "page/overview/summary.js";
+import { readAddress, writeAddress } from "page/shell/address.js";
+import { header } from "page/shell/header.js";
+import { FLAME_VIEWS } from "page/shell/places.js";
+import { Side, shownViews, state, tabState } from "page/shell/state.js";
+import { Timeline } from "page/timeline/timeline.js";
 
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 /** @type {Timeline | null} */
 let timeline = null;
 
-function openTable() {
-	const { side, tab, data } = state;
-
-	if (side) return filteredTable(side.result, side.filter, tab);
-	return data.comparison?.tables.find(({ name }) => name === tab);
-}
-
+/** @returns {Child[]} */
 function panel() {
 	const { side, tab, data } = state;
-	const table = tab === "summary" ? null : openTable();
+	const view = viewOf(shownViews(), tab);
 
 	timeline = side && tab === "timeline" ? new Timeline(side) : null;
 	if (timeline) return timeline.draw();
-	if (table) return gridTab(table, side);
-	if (side) return summaryTab(side);
+	if (view) return gridTab(view, side);
+	if (tab in FLAME_VIEWS) return flameTab(FLAME_VIEWS[tab]);
+	if (side) return tab === "culprit" ? evidenceTab(side) : summaryTab(side);
+	if (tab === "timeline") return comparedTimelines();
 	return data.comparison ? comparisonTab(data.comparison) : [];
 }
 
-function draw() {
-	const focused = document.activeElement?.getAttribute("data-id");
-	const scroller = document.querySelector(".scroller[data-id]");
-	const { scrollLeft = 0, scrollTop = 0 } = scroller ?? {};
+/** Returns a function that puts focus, caret, scrolling and open parts back, after a redraw. */
+function rememberControls() {
+	const focused = document.activeElement;
+	const focusedId = focused?.getAttribute("data-id");
+	const caret = focused instanceof HTMLInputElement ? focused.selectionStart : null;
+	const parts = [...document.querySelectorAll(".scroller[data-id], details[open]")].map(
+		(part) => ({
+			id: `${part.getAttribute("data-id")}`,
+			left: part.scrollLeft,
+			top: part.scrollTop,
+		}),
+	);
 
-	// A timeline is of one result.
-	if (state.tab === "timeline") state.side ??= state.sides[1];
+	return () => {
+		for (const { id, left, top } of parts) {
+			const part = control(id);
+
+			if (part instanceof HTMLDetailsElement) part.open = true;
+			else part?.scrollTo(left, top);
+		}
+		if (!focusedId) return;
+		const again = control(focusedId) ?? byId("panel");
+
+		again.focus({ preventScroll: true });
+		if (again instanceof HTMLInputElement) again.setSelectionRange(caret, caret);
+	};
+}
+
+function draw() {
+	const restoreControls = rememberControls();
+
+	document.documentElement.dataset.theme =
+		state.theme ?? (prefersDark.matches ? "dark" : "light");
 	byId("top").replaceChildren(header());
-	byId("panel").replaceChildren(...panel());
-	control(scroller?.getAttribute("data-id") ?? "")?.scrollTo(scrollLeft, scrollTop);
-	if (focused) (control(focused) ?? control(`tab ${state.tab}`))?.focus({ preventScroll: true });
+	byId("panel").replaceChildren(...panel().filter((child) => child instanceof Node));
+	restoreControls();
 	hideTip();
 	timeline?.paint();
+	writeAddress();
 }
 
 /** Applies --view, --group-by and --sort. */
 function openAsAsked() {
 	const { view, keys, sort } = state.data.start;
 
+	state.side = state.data.comparison ? null : state.sides[0];
+	const asked = viewOf(shownViews(), view);
+	const isKey = asked?.keys.some(({ name }) => name === sort) || keys?.includes(`${sort}`);
+
+	if (!asked || (view === "summary" && !sort)) return;
 	state.tab = view;
-	const table = openTable();
-
-	if (!table || !state.side) return;
-	const grid = gridState(table, state.side);
-
-	if (keys?.every((key) => columnOf(table, key)))
-		Object.assign(grid, { keys, nested: keys.includes("stack") });
-	if (sort) Object.assign(grid, { sort, descending: columnOf(table, sort)?.role !== "key" });
+	Object.assign(tabState(), {
+		keys: keys ?? usualKeys(asked),
+		layout: keys?.includes("stack") ? "tree" : "flat",
+		sort,
+		descending: !isKey,
+	});
 }
 
 try {
@@ -71,12 +101,16 @@ try {
 }
 byId("data").remove();
 state.sides = state.data.results.map((result) => new Side(result));
-state.side = state.data.comparison ? null : state.sides[0];
 document.title = `pwrtrace: ${state.data.results.map(({ path }) => path).join(" → ")}`;
-openAsAsked();
+if (location.hash) readAddress();
+else openAsAsked();
 addEventListener("redraw", draw);
+addEventListener("popstate", () => {
+	readAddress();
+	draw();
+});
 addEventListener("resize", () => timeline?.paint());
 addEventListener("scroll", () => timeline?.paintVisible());
 addEventListener("keydown", ({ key }) => key === "Escape" && hideTip());
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+prefersDark.addEventListener("change", draw);
 draw();
