@@ -26,7 +26,7 @@ test_includes_that_point_down_pass() {
 test_includes_that_point_up_or_sideways_fail() {
 	plant trace/result.c symbols/symbols.h
 	expect_refused 'trace/ must not include symbols/'
-	plant import/ftrace/fields.c analysis/facts.h
+	plant import/ftrace/ftrace.c analysis/facts.h
 	expect_refused 'import/ftrace/ must not include analysis/'
 	plant analysis/filter.c analysis/replay/replay.h
 	expect_refused 'analysis/ must not include analysis/replay/'

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "import/ftrace/suspend_fields.h"
-
+/* The events of a system suspend, as printed or raw. */
+#include "import/ftrace/fields.h"
 #include "translate/field_values.h"
 
 /* Ends text at the last key, since a name may contain one, and returns what followed; or NULL. */
@@ -26,7 +26,7 @@ static bool read_number(const char *text, s64 *value)
 }
 
 /* "machine_suspend[1] begin", or "action=machine_suspend val=1 start=1". */
-bool read_suspend_phase(struct event_parser *parser, char *fields, struct ftrace_record *record)
+bool parse_suspend_phase(struct event_parser *parser, char *fields, struct ftrace_record *record)
 {
 	const bool is_raw = g_str_has_prefix(fields, "action=");
 	const char *edge = cut_at(fields, is_raw ? " start=" : "] ");
@@ -45,7 +45,7 @@ bool read_suspend_phase(struct event_parser *parser, char *fields, struct ftrace
  * "DRIVER DEVICE, parent: ..." at the start and "DRIVER DEVICE, err=N" at the end; or
  * "device=DEVICE driver=DRIVER" before " parent=..." and " error=N".
  */
-bool read_device_callback(struct event_parser *parser, char *fields, struct ftrace_record *record)
+bool parse_device_callback(struct event_parser *parser, char *fields, struct ftrace_record *record)
 {
 	static const char *const keys[2][2] = { { ", err=", ", parent: " },
 						{ " error=", " parent=" } };
@@ -62,7 +62,7 @@ bool read_device_callback(struct event_parser *parser, char *fields, struct ftra
 }
 
 /* "NAME state=0x10001", or with "name=" before it. */
-bool read_wakeup_source(struct event_parser *parser, char *fields, struct ftrace_record *record)
+bool parse_wakeup_source(struct event_parser *parser, char *fields, struct ftrace_record *record)
 {
 	if (!cut_at(fields, " state="))
 		return false;
