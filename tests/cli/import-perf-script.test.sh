@@ -87,3 +87,54 @@ test_perf_script_says_what_its_samples_lack() {
 	expect_eq "$(rows out.pwr hotspots function,cpu,samples --group-by function,cpu)" 'crunch null 2'
 	expect_error 'has no build ID' pwrread annotate crunch out.pwr
 }
+
+test_perf_script_needs_only_a_time_or_an_event() {
+	cat >script <<-'END'
+		dd 700 cycles:
+		1150 crunch (/opt/demo)
+		11a0 main (/opt/demo)
+
+		V8 Worker 1 25607 cycles:
+		1150 crunch (/opt/demo)
+	END
+	run pwrread import script -o out.pwr
+	expect_stderr 'no time stamps'
+	expect_eq "$(rows out.pwr hotspots comm,tid,stack,cycles --group-by comm,tid,stack)" \
+		'V8 Worker 1 25607 ["crunch"] 1; dd 700 ["crunch","main"] 1'
+	printf 'dd   700 [003]       2500 cpu-clock:u:  %16s crunch (/opt/demo)\n' 1150 >script
+	pwrread import script -o out.pwr
+	expect_eq "$(rows out.pwr hotspots tid,cpu,cpu-clock:u --group-by tid,cpu)" '700 3 2500'
+
+	printf 'dd 700 [001] 1.000100:        300 \n\t1150 crunch (/opt/demo)\n\n' >script
+	printf 'dd 700 [001] 1.000200:         40  %16s add (/opt/demo)\n' 401136 >>script
+	printf 'dd 700 [001] 1.000300:  %16s other (/opt/demo)\ndd 700 [001] 1.000400: 5' 401236 >>script
+	run pwrread import script -o out.pwr
+	expect_stderr 'do not name their events'
+	expect_stderr 'last line .* is cut short'
+	expect_eq "$(rows out.pwr hotspots function,events)" 'add 40; crunch 300; other 1'
+
+	printf 'It took 5 cycles:\nand then it stopped.\n' >prose
+	expect_error 'has no events' pwrread import prose
+}
+
+# shellcheck disable=SC2059 # The formats share their constant parts.
+test_perf_script_skips_further_fields() {
+	local head='demo 700 [001] 100.001000:         10 cycles:' frame='crunch+0x10 (/opt/demo)'
+
+	{
+		printf "$head %16s %16s |OP LOAD|LVL L1 hit %15s %16s $frame %16s\n" 7ffd10 68100142 54 1150 3f0010
+		printf "$head %16s table+0x8 (/opt/data) %16s $frame\n" 4010 1150
+		printf "$head  %16s $frame insn: 48 63 d0\n" 1150
+		printf "$head  %16s $frame => %16s other+0x0 (/opt/demo)\n" 1150 1200
+		printf "$head  %16s crunch+0x10 (/opt/demo+0x1150)\n  demo.c:3\n" 1150
+		printf "$head %16s\n\t1150 $frame\n" 7ffd10
+	} >script
+	run pwrread import script -o out.pwr
+	expect_no_match stderr 'no events'
+	expect_eq "$(rows out.pwr hotspots function,module,samples)" 'crunch demo 6'
+
+	printf '%s\n' "$head" '1150 add+0x4' '  demo.h:9 (inlined)' "1150 $frame" '  demo.c:3' \
+		'11a0 main+0x20 (/opt/demo)' '  demo[11a0]' '1020 _start+0x20 (/opt/demo)' '  ??:0' >script
+	pwrread import script -o out.pwr
+	expect_eq "$(rows out.pwr hotspots stack --group-by stack)" '["crunch","main","_start"]'
+}

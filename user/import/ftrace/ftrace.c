@@ -146,8 +146,11 @@ static bool read_event(struct reading *reading, const struct text_line *line, ch
 			unused_events_add(feed->unused, PERF_RECORD "*");
 		return true;
 	}
-	if (is_by_perf && !perf_script_read_sample(feed->script, reading->parser, &text, record) &&
-	    record->flags & FT_LACKS_CPU)
+	/* A line that is cut before its event's name would pass for a sample that has none. */
+	if (is_by_perf && (!line->unterminated || strpbrk(text, ":)")))
+		perf_script_read_sample(feed->script, reading->parser, &text, record);
+	if (!(record->flags & FT_IS_SAMPLE) &&
+	    (record->flags & FT_LACKS_CPU || perf_script_lacks_times(feed->script)))
 		return read_other(reading, line, error);
 	feed_cover(feed, record->time_ns);
 	if (starts_stack(text) && !(record->flags & FT_IS_SAMPLE)) {
@@ -181,6 +184,26 @@ static void release_held(struct reading *reading)
 	feed_push(reading->feed);
 }
 
+/* Returns what follows it, or NULL if this is no event's line. */
+static char *read_head(struct reading *reading, const struct text_line *line,
+		       struct ftrace_record *record, bool *in_seconds)
+{
+	struct perf_script *script = reading->feed->script;
+	char *text = NULL;
+
+	if (!perf_script_lacks_times(script)) {
+		text = ftrace_parse_head(line->text, record, in_seconds);
+		if (text)
+			return text;
+		text = ftrace_parse_rare_head(line->text, record);
+	}
+	*in_seconds = true;
+	if (text || *line->text == '#' || reading->input->has_other_data ||
+	    (reading->feed->events && !perf_script_lacks_times(script)))
+		return text;
+	return perf_script_read_untimed_head(script, line->text, record);
+}
+
 static bool read_line(struct reading *reading, const struct text_line *line, GError **error)
 {
 	const struct ftrace_input *input = reading->input;
@@ -209,11 +232,7 @@ static bool read_line(struct reading *reading, const struct text_line *line, GEr
 	if (reading->feed->stack_owner)
 		feed_end_stack(reading->feed);
 	record = reorder_blank(reading->feed->reorder);
-	text = ftrace_parse_head(line->text, record, &in_seconds);
-	if (!text) {
-		text = ftrace_parse_rare_head(line->text, record);
-		in_seconds = true;
-	}
+	text = read_head(reading, line, record, &in_seconds);
 	/* "# " starts a comment, but a bare # may start a thread's name. */
 	if (!text || (line->text[0] == '#' && g_ascii_isspace(line->text[1])))
 		return read_other(reading, line, error);
@@ -260,17 +279,19 @@ static void write_notes(struct reading *reading, struct writer *writer)
 static bool read_all(struct reading *reading, struct writer *writer, GError **error)
 {
 	const struct ftrace_input *input = reading->input;
+	const struct perf_script *script = reading->feed->script;
 	g_autoptr(lines_t) lines = lines_new(input->read, input->context);
 	struct text_line line;
 
 	while (lines_next(lines, &line))
 		if (!read_line(reading, &line, error))
 			return false;
-	if (!reading->feed->events)
-		return fail(error, "%s has no events (read as %s); %s", input->name, input->kind,
-			    input->advice);
 	if (reading->held)
 		release_held(reading);
+	if (!reading->feed->events ||
+	    (perf_script_lacks_times(script) && !perf_script_has_frames(script)))
+		return fail(error, "%s has no events (read as %s); %s", input->name, input->kind,
+			    input->advice);
 	feed_drain(reading->feed);
 	write_notes(reading, writer);
 	feed_finish(reading->feed, input->kind);

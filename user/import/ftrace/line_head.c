@@ -14,6 +14,8 @@
 #define MAX_HEAD_BYTES 256
 #define MAX_SECONDS 9000000000ULL
 #define MAX_FLAGS 8
+/* A period is aligned to the right in ten columns, after a blank. A thread's number has fewer. */
+#define PERIOD_COLUMNS 11
 
 /* What is left of a line that is read from its end. */
 struct rest {
@@ -275,6 +277,48 @@ char *ftrace_parse_head_without_cpu(char *line, struct ftrace_record *record)
 		record->cpu = 0;
 		record->flags |= FT_LACKS_CPU;
 		return skip_blanks(colon + 1);
+	}
+	return NULL;
+}
+
+/* "COMM TID [CPU] PERIOD", where the last two may be missing. Returns what follows the CPU. */
+static char *parse_before_event(char *line, char *event, struct ftrace_record *record)
+{
+	struct rest rest = { line, event }, before_period;
+	bool has_cpu;
+	u64 period;
+
+	if (!take_blanks(&rest))
+		return NULL;
+	before_period = rest;
+	if (take_number(&before_period, &period) > 1 && take_blanks(&before_period) &&
+	    rest.end - before_period.end >= PERIOD_COLUMNS)
+		rest = before_period;
+	event = skip_blanks(line + (rest.end - line));
+	has_cpu = rest.end > line && rest.end[-1] == ']';
+	record->cpu = 0;
+	record->flags = 0;
+	if (has_cpu && !take_cpu_and_flags(&rest, record))
+		return NULL;
+	take_blanks(&rest);
+	if (!take_thread(&rest, record) || !record->flags)
+		return NULL;
+	record->time_ns = 0;
+	record->flags |= has_cpu ? 0 : FT_LACKS_CPU;
+	return event;
+}
+
+char *ftrace_parse_head_without_time(char *line, struct ftrace_record *record)
+{
+	for (char *colon = strchr(line, ':'); colon && colon - line < MAX_HEAD_BYTES;
+	     colon = strchr(colon + 1, ':')) {
+		char *blank = memrchr(line, ' ', colon - line), *text;
+
+		if (!blank || (colon[1] && colon[1] != ' ') || !g_ascii_isalpha(blank[1]))
+			continue;
+		text = parse_before_event(line, blank + 1, record);
+		if (text)
+			return text;
 	}
 	return NULL;
 }

@@ -17,7 +17,9 @@
 char *ftrace_parse_head(char *line, struct ftrace_record *record, bool *in_seconds);
 /* The same for a line of perf's that has no CPU. */
 char *ftrace_parse_head_without_cpu(char *line, struct ftrace_record *record);
-/* For that, the option verbose, or the tracer function_graph, whose line's end it cuts off. */
+/* The same for a sample of perf's that has no time. */
+char *ftrace_parse_head_without_time(char *line, struct ftrace_record *record);
+/* For perf's lines without a CPU, the option verbose or function_graph, whose line's end it cuts. */
 char *ftrace_parse_rare_head(char *line, struct ftrace_record *record);
 void ftrace_set_comm(char comm[PWR_COMM_LEN], const char *start, const char *end);
 

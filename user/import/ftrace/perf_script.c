@@ -13,8 +13,7 @@
 #include "model/event_spelling.h"
 #include "symbols/kernel_build.h"
 
-#define HEX_DIGITS "0123456789abcdef"
-#define UNKNOWN "[unknown]"
+#define UNNAMED_EVENT "events"
 #define MAX_NAME_BYTES 256
 #define MAX_PERIOD (1ULL << 48)
 #define NO_COUNTER PWR_MAX_COUNTERS
@@ -26,6 +25,9 @@ struct perf_script {
 	struct trace_header description;
 	bool lacks_periods;
 	bool lacks_cpus;
+	bool lacks_times;
+	bool lacks_names;
+	bool has_frames;
 	bool has_user_sites;
 	u64 left_out; /* samples of events past the limit */
 
@@ -34,7 +36,9 @@ struct perf_script {
 	u64 user[PWR_SAMPLE_MAX_FRAMES];
 	u32 nr_kernel;
 	u32 nr_user;
-	GString *inlined; /* the line of the last inlined function, until its host's comes */
+	bool has_own_frame; /* on the sample's line */
+	GString *waiting; /* the last frame, if the next lines may show that it was inlined */
+	bool is_inlined;
 };
 
 struct perf_script *perf_script_new(struct functions *functions, struct translator *translator)
@@ -44,7 +48,7 @@ struct perf_script *perf_script_new(struct functions *functions, struct translat
 	script->functions = functions;
 	script->translator = translator;
 	script->code = printed_code_new();
-	script->inlined = g_string_new(NULL);
+	script->waiting = g_string_new(NULL);
 	trace_header_init(&script->description, 0);
 	return script;
 }
@@ -52,65 +56,9 @@ struct perf_script *perf_script_new(struct functions *functions, struct translat
 void perf_script_free(struct perf_script *script)
 {
 	printed_code_free(script->code);
-	g_string_free(script->inlined, TRUE);
+	g_string_free(script->waiting, TRUE);
 	trace_header_clear(&script->description);
 	g_free(script);
-}
-
-static bool starts_with_address(const char *text)
-{
-	const size_t digits = strspn(text, HEX_DIGITS);
-
-	return digits && digits <= 2 * sizeof(u64) && (!text[digits] || text[digits] == ' ');
-}
-
-/* Symbols and paths may both hold brackets, so this finds the one that matches the last. */
-static char *cut_path(char *text)
-{
-	char *end = strchr(text, '\0');
-	int depth = 0;
-
-	for (char *at = end - 1; at > text && end[-1] == ')'; at--) {
-		depth += (*at == ')') - (*at == '(');
-		if (depth)
-			continue;
-		if (at[-1] != ' ')
-			break;
-		at[-1] = '\0';
-		end[-1] = '\0';
-		if (g_str_has_suffix(at, " (deleted)"))
-			*g_strrstr(at, " (deleted)") = '\0';
-		return at + 1;
-	}
-	return NULL;
-}
-
-static struct printed_frame parse_frame(char *text)
-{
-	struct printed_frame frame = { g_ascii_strtoull(text, &text, 16) };
-	const char *path = cut_path(text);
-	char *plus = g_strrstr(text, "+0x");
-
-	if (plus) {
-		frame.offset = g_ascii_strtoull(plus + 1, NULL, 16);
-		*plus = '\0';
-	}
-	text += strspn(text, " ");
-	frame.symbol = *text && strcmp(text, UNKNOWN) != 0 ? text : NULL;
-	if (path && *path && strcmp(path, UNKNOWN) != 0)
-		frame.path = path;
-	else if (frame.symbol)
-		frame.path = "(no file)";
-	return frame;
-}
-
-static bool is_in_kernel(const struct printed_frame *frame)
-{
-	const char *path = frame->path ?: "";
-
-	return ((s64)frame->address < 0 && strcmp(path, "[vsyscall]") != 0) ||
-	       g_str_has_prefix(path, "[kernel.") || strstr(path, "/vmlinux") ||
-	       (strstr(path, "/modules/") && strstr(path, ".ko"));
 }
 
 static const struct kernel_function *kernel_function_of(struct perf_script *script,
@@ -128,10 +76,11 @@ static const struct kernel_function *kernel_function_of(struct perf_script *scri
 
 static void add_frame(struct perf_script *script, char *text)
 {
-	const struct printed_frame frame = parse_frame(text);
+	const struct printed_frame frame = printed_frame_parse(text);
 
+	script->has_frames = true;
 	/* What follows user code and looks like the kernel's is a broken chain's rubbish. */
-	if (is_in_kernel(&frame) && !script->nr_user) {
+	if (printed_frame_is_in_kernel(&frame) && !script->nr_user) {
 		if (script->nr_kernel < PWR_SAMPLE_MAX_FRAMES)
 			script->kernel[script->nr_kernel++] = kernel_function_of(script, &frame);
 	} else if (script->nr_user < PWR_SAMPLE_MAX_FRAMES) {
@@ -147,27 +96,43 @@ static void add_frame(struct perf_script *script, char *text)
  */
 static void settle_inlined(struct perf_script *script, const char *next_line)
 {
-	char *line = script->inlined->str;
+	char *line = script->waiting->str;
 
-	if (*line && strncmp(line, next_line, strcspn(line, " ") + 1) != 0) {
-		cut_path(line);
+	if (*line && (!script->is_inlined || strncmp(line, next_line, strcspn(line, " ") + 1) != 0))
 		add_frame(script, line);
-	}
-	g_string_truncate(script->inlined, 0);
+	g_string_truncate(script->waiting, 0);
 }
 
-bool perf_script_read_frame(struct perf_script *script, char *line)
+static bool is_head(const struct perf_script *script, char *line)
 {
 	struct ftrace_record head = { 0 };
 	bool in_seconds;
 
+	return ftrace_parse_head(line, &head, &in_seconds) ||
+	       ftrace_parse_head_without_cpu(line, &head) ||
+	       (script->lacks_times && ftrace_parse_head_without_time(line, &head));
+}
+
+bool perf_script_read_frame(struct perf_script *script, char *line)
+{
+	const bool is_frame = starts_with_address(line);
+	const bool follows_frame = script->nr_kernel || script->nr_user || script->waiting->len;
+
 	/* A thread's name, such as dd, may look like an address. */
-	if (!starts_with_address(line) || ftrace_parse_head(line, &head, &in_seconds) ||
-	    ftrace_parse_head_without_cpu(line, &head))
+	if (!(is_frame || (follows_frame && is_source_line(line))) || is_head(script, line))
 		return false;
+	if (!is_frame) {
+		script->is_inlined |= g_str_has_suffix(line, INLINED);
+		return true;
+	}
+	/* Above a chain, the address on the sample's own line is that of its data. */
+	if (script->has_own_frame)
+		script->nr_kernel = script->nr_user = 0;
+	script->has_own_frame = false;
 	settle_inlined(script, line);
-	if (g_str_has_suffix(line, " (inlined)"))
-		g_string_assign(script->inlined, line);
+	script->is_inlined = g_str_has_suffix(line, INLINED);
+	if (script->is_inlined || !g_str_has_suffix(line, ")"))
+		g_string_assign(script->waiting, line);
 	else
 		add_frame(script, line);
 	return true;
@@ -222,6 +187,7 @@ void perf_script_end_chain(struct perf_script *script, struct ftrace_record *rec
 	}
 	script->nr_kernel = 0;
 	script->nr_user = 0;
+	script->has_own_frame = false;
 }
 
 static u32 counter_named(struct perf_script *script, const char *name)
@@ -252,35 +218,82 @@ static bool names_tracepoint(const struct event_parser *parser, const char *name
 	       (colon && !has_period && colon[strspn(colon, ":ukhIGHpPSDWe/")]);
 }
 
+/* Takes "EVENT:" if that is a sampled one, and returns what follows; or NULL. */
+static char *read_event_name(struct perf_script *script, const struct event_parser *parser,
+			     char *name, bool has_period, struct ftrace_record *record)
+{
+	char *end = strchrnul(name, ' '), *rest = end + strspn(end, " ");
+	bool is_sample;
+
+	if (end - name <= 1 || end - name >= MAX_NAME_BYTES || end[-1] != ':' ||
+	    (*rest && !(starts_with_address(rest) && (has_period || strchr(rest, ')')))))
+		return NULL;
+	end[-1] = '\0';
+	is_sample = !names_tracepoint(parser, name, has_period);
+	record->id = is_sample ? counter_named(script, name) : 0;
+	end[-1] = ':';
+	return is_sample ? rest : NULL;
+}
+
+/* Without an event's name after it, a number may also be the frame's address. */
+static bool starts_with_period(char *text)
+{
+	char *end = text + strspn(text, "0123456789");
+
+	return end > text &&
+	       (!*end || (*end == ' ' && (!g_str_has_suffix(end, ")") || strstr(end, ": ") ||
+					  find_wide_address(end))));
+}
+
 bool perf_script_read_sample(struct perf_script *script, const struct event_parser *parser,
 			     char **text, struct ftrace_record *record)
 {
-	const size_t digits = strspn(*text, "0123456789");
-	const bool has_period = digits && (*text)[digits] == ' ';
+	const bool has_period = starts_with_period(*text);
 	const u64 period = has_period ? g_ascii_strtoull(*text, text, 10) : 1;
-	char *name = *text + strspn(*text, " "), *end = strchrnul(name, ' ');
-	char *rest = end + strspn(end, " ");
-	bool is_sample = end - name > 1 && end - name < MAX_NAME_BYTES && end[-1] == ':' &&
-			 period <= MAX_PERIOD &&
-			 (!*rest || (starts_with_address(rest) &&
-				     (has_period || g_str_has_suffix(rest, ")"))));
+	char *rest;
 
-	*text = name;
-	if (is_sample) {
-		end[-1] = '\0';
-		is_sample = !names_tracepoint(parser, name, has_period);
-		record->id = is_sample ? counter_named(script, name) : 0;
-		end[-1] = ':';
+	*text += strspn(*text, " ");
+	if (period > MAX_PERIOD)
+		return false;
+	if (!**text || (starts_with_address(*text) && g_str_has_suffix(*text, ")"))) {
+		rest = *text;
+		record->id = counter_named(script, UNNAMED_EVENT);
+		script->lacks_names = true;
+	} else {
+		rest = read_event_name(script, parser, *text, has_period, record);
 	}
-	if (!is_sample)
+	if (!rest)
 		return false;
 	script->lacks_periods |= !has_period;
 	script->lacks_cpus |= !!(record->flags & FT_LACKS_CPU);
 	record->flags = FT_IS_SAMPLE;
 	record->value = (s64)period;
+	script->has_own_frame = *rest;
 	if (*rest)
-		add_frame(script, rest);
+		add_frame(script, printed_frame_in_sample(rest));
 	return true;
+}
+
+/* Such a line has little to tell it from prose, so the first must name a usual event. */
+char *perf_script_read_untimed_head(struct perf_script *script, char *line,
+				    struct ftrace_record *record)
+{
+	static const char *const usual[] = { "cycles", "-clock", "instructions", "-faults", "-misses" };
+	char *text = ftrace_parse_head_without_time(line, record);
+
+	for (size_t i = 0; text && i < G_N_ELEMENTS(usual); i++)
+		script->lacks_times |= !!memmem(text, strcspn(text, ":"), usual[i], strlen(usual[i]));
+	return script->lacks_times ? text : NULL;
+}
+
+bool perf_script_lacks_times(const struct perf_script *script)
+{
+	return script->lacks_times;
+}
+
+bool perf_script_has_frames(const struct perf_script *script)
+{
+	return script->has_frames;
 }
 
 void perf_script_translate(struct perf_script *script, const struct ftrace_record *record)
@@ -317,10 +330,14 @@ void perf_script_save(struct perf_script *script, struct writer *writer)
 
 	if (script->lacks_cpus)
 		note_samples_without_cpus(writer);
+	if (script->lacks_times)
+		writer_note(writer, NO_TIMES_NOTE);
 	if (script->lacks_periods)
+		writer_note(writer, NO_PERIODS_NOTE "; 'perf script -F +period' prints them.");
+	if (script->lacks_names)
 		writer_note(
 			writer,
-			"The samples have no periods, so each counts as one event, and ratios such as CPI do not hold; 'perf script -F +period' prints them.");
+			"The samples do not name their events, so all are in one column; 'perf script -F +event' prints them.");
 	if (script->has_user_sites)
 		writer_note(writer, FRAME_POINTERS_NOTE);
 	if (script->left_out)

@@ -8,6 +8,9 @@
 
 #define FRAME_POINTERS_NOTE \
 	"Where perf follows frame pointers, a libc built without them hides its caller, and armed_by is then that function's own caller; 'perf record --call-graph dwarf' avoids that."
+#define NO_TIMES_NOTE "The samples have no time stamps, so the duration is unknown."
+#define NO_PERIODS_NOTE \
+	"The samples have no periods, so each counts as one event, and ratios such as CPI do not hold"
 
 /*
  * perf follows renamings, so its name for a thread is the kernel's at that time. But it reads the
@@ -32,7 +35,12 @@ void perf_script_free(struct perf_script *script);
  */
 bool perf_script_read_sample(struct perf_script *script, const struct event_parser *parser,
 			     char **text, struct ftrace_record *record);
-/* Takes a line below an event's, which it may change, if that is a frame. */
+/* Like ftrace_parse_head(), for a sample with no time. After one, no line may have a time. */
+char *perf_script_read_untimed_head(struct perf_script *script, char *line,
+				    struct ftrace_record *record);
+bool perf_script_lacks_times(const struct perf_script *script);
+bool perf_script_has_frames(const struct perf_script *script);
+/* Takes a line below an event's, which it may change, if that is a frame or its source line. */
 bool perf_script_read_frame(struct perf_script *script, char *line);
 /* Gives the frames so far to their record. */
 void perf_script_end_chain(struct perf_script *script, struct ftrace_record *record);

@@ -15,6 +15,19 @@ struct printed_frame {
 	const char *path; /* NULL if perf knew of no file */
 };
 
+#define INLINED " (inlined)"
+
+/* These are in printed_frame.c. Those that take text that is not constant change it. */
+bool starts_with_address(const char *text);
+/* The last word that fills a column of addresses, or NULL. */
+char *find_wide_address(char *text);
+/* The frame among the fields that follow a sample's event on its line. */
+char *printed_frame_in_sample(char *fields);
+struct printed_frame printed_frame_parse(char *text);
+bool printed_frame_is_in_kernel(const struct printed_frame *frame);
+/* What the field srcline puts below a frame: FILE:LINE, FILE[ADDRESS] or SYMBOL+OFFSET. */
+bool is_source_line(const char *line);
+
 struct printed_code;
 
 struct printed_code *printed_code_new(void);

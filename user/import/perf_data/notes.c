@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the user should know of how the file was recorded, and of what in it is not used. */
 #include "base/text.h"
+#include "import/ftrace/perf_script.h"
 #include "import/perf_data/recording.h"
 
 #define MAX_NAMED_UNUSED 12
@@ -33,7 +34,7 @@ void recording_write_notes(struct recording *recording)
 	if (recording->follows_tasks && recording->machine.nr_counters)
 		writer_property(writer, "sampling_target", "what perf was told to follow");
 	if (!recording->first_ns)
-		writer_note(writer, "The samples have no time stamps, so the duration is unknown.");
+		writer_note(writer, NO_TIMES_NOTE);
 	if (recording->overwrites)
 		writer_note(
 			writer,
