@@ -170,3 +170,56 @@ test_counted_joules_are_the_energy() {
 	summary_of '9.00,Joules,power/energy-cores/,5,100.00,,'
 	expect_metric joules '.value == null'
 }
+
+test_old_forms_and_rare_units() {
+	expect_counts 'cycles:u=2000@100 task-clock=15@100 r3c=null@null' \
+		'2000,cycles:u,0.50%' '15.000000,task-clock' '<not counted>,r3c'
+	expect_counts 'cycles=30@100' '1.000000000;10;cycles' '2.000000000;20;cycles'
+	expect_counts 'cycles=2000@80' "$HEADING" ' 2000  cycles  #  2400.1 M/sec  (scaled from 80.00%)'
+	expect_counts 'i915/actual-frequency/=8215@100 temp_cpu=55@100' "$HEADING" \
+		' 8215 M    i915/actual-frequency/' " 55.00 'C   temp_cpu"
+	expect_counts 'temp_cpu=55@100' "55.00,'C,temp_cpu,5,100.00,,"
+	printf '%s\n' 12,notes.txt 13,more.txt >table.csv
+	expect_error 'has no events' pwrread import table.csv
+}
+
+# expect_excerpt 'COUNT... DURATION' NOTE TEXT
+expect_excerpt() {
+	printf '%b' "$3" >stat.txt
+	run pwrread import stat.txt -o stat.pwr
+	expect_status 0
+	expect_eq "$(view stat.pwr counts | jq -j '.rows[] | "\(.count) "')$(metric stat.pwr duration_ns)" "$1" "$3"
+	if [ "$2" ]; then
+		expect_stderr "$2"
+	else
+		expect_no_match stderr 'cut short|left out'
+	fi
+}
+
+test_a_cut_line_is_left_out() {
+	local json='{"counter-value" : "20", "event" : "cycles", "pcnt-running" : 100.00}'
+
+	for rest in 10 10,,instr 10,,instructions,5,10; do
+		expect_excerpt '20 null' 'last line is cut short' "20,,cycles,5,100.00,,\n$rest"
+	done
+	for rest in 1,00 '10  instructions  (50.'; do
+		expect_excerpt '20 null' 'last line is cut short' "$HEADING\n 20  cycles\n $rest"
+	done
+	for rest in "${json%0.00\}}" '{"counter-val'; do
+		expect_excerpt '20 null' 'last line is cut short' "$json\n$rest"
+	done
+	expect_excerpt '20 10 null' 'may be cut short' "$HEADING\n 20  cycles\n 10  instructions  (50.00%)"
+	expect_excerpt '20 10 null' '' '20,,cycles,5,100.00,,\n10,,instructions,5,100.00'
+}
+
+test_a_partial_interval_is_left_out() {
+	local c='.000000000,20,,cycles,5,100.00,,\n' i='.000000000,10,,instructions,5,100.00,,\n'
+
+	expect_excerpt '40 20 2000000000' 'last interval is cut short' "1${c}1${i}2${c}2${i}3$c"
+	expect_excerpt '20 10 1000000000' 'last interval is cut short' "1${c}1${i}2${c}2.000000000,1"
+	expect_excerpt '20 10 1000000000' 'lacks its beginning' "1${i}2${c}2$i"
+	expect_excerpt '40 2000000000' 'lacks its beginning' "101${c}102${c}103$c"
+	# The program ended in the second interval, and so did a thread.
+	expect_excerpt '40 11000000000' '' "10${c}11$c"
+	expect_excerpt '60 2000000000' '' "1${c/,/,a-7,}1${c/,/,b-8,}2${c/,/,a-7,}"
+}

@@ -12,18 +12,26 @@
 /* Separators in event names and decimal commas are not quoted, so fields cannot be split. */
 static struct pattern separated_pattern = {
 	"^(?<count>\\d+(?:[.,]\\d+)?|" NO_COUNT ")(?<s>[^\\w.<]{1,3}?)"
-	"(?<unit>[A-Za-z%](?:(?!\\k<s>)[\\w/%])*|)\\k<s>(?!\\w+\\k<s>\\k<s>[A-Za-z])"
+	"(?<unit>[A-Za-z%'](?:(?!\\k<s>)[\\w/%])*|)\\k<s>(?!\\w+\\k<s>\\k<s>[A-Za-z])"
 	"(?<event>" EVENT "(?:(?:(?!\\k<s>)[^/])*/[A-Za-z][^/]*/)?.*?)"
 	"(?:(?<=\\S)(?![:-])\\k<s>(?<cgroup>[A-Za-z/][\\w./@-]*|))?\?(?:\\k<s>\\d+[.,]\\d+%)?"
 	"(?:\\k<s>\\d+\\k<s>(?<share>\\d+(?:\\.\\d+|,\\d\\d(?!\\.))?)(?:\\k<s>(?<metric>.*))?)?$"
 };
+/* Before Linux 3.14 there is no field for the unit. Many a table looks alike, but for the names. */
+static struct pattern unitless_pattern = {
+	"^(?:\\d+(?:\\.\\d+)?|" NO_COUNT ")(?<s>[,;|\\t])(?=(?:"
+	"(?:(?:cpu|ref|bus)-)?cycles|instructions|branches|cs|(?:cpu-)?migrations|(?:\\w+-)?faults|"
+	"(?:cpu|task)-clock|context-switches|r[\\da-f]+|cpu/.+/\\w*|[a-z_]+:\\w{4,}|"
+	"(?:cache|branch|stalled-cycles|L1|LLC|[di]TLB|node)-[\\w-]+"
+	")(?::\\w+)?(?:\\k<s>[\\d.]+%)?$)"
+};
 static struct pattern plain_pattern = {
 	"^(?<count>\\d+(?:[.,']\\d+| \\d{3}(?!\\d))*|" NO_COUNT ")(?<gap>\\s+)"
-	"(?!" GROUP_NAME ")(?<first>" EVENT "\\S*)(?:\\s+(?<second>[^\\s#(\\[]\\S*))?"
+	"(?!" GROUP_NAME ")(?<first>'?" EVENT "\\S*)(?:\\s+(?<second>[^\\s#(\\[]\\S*))?"
 	"(?:\\s+\\((?<unit>[A-Za-z]+)\\))?(?:\\s+\\[(?<pmu>[A-Za-z]\\w*)\\])?"
 	"(?:\\s+(?<cgroup>[^\\s#(\\[]\\S*))?(?:\\s*#.*|\\s+[(\\[].*%\\s*[)\\]])?$"
 };
-static struct pattern share_pattern = { "[(\\[]\\s*(?<share>\\d+(?:[.,]\\d+)?)\\s*%\\s*[)\\]]$" };
+static struct pattern share_pattern = { "[(\\[](?:scaled from)?\\s*(?<share>\\d+(?:[.,]\\d+)?)\\s*%\\s*[)\\]]$" };
 static struct pattern grouped_pattern = {
 	"^(?:\\d+|[1-9]\\d{0,2}([.,' ])(?:\\d{2,3}\\1)*\\d{3}|[1-9]\\d{0,3}(?:,\\d{4}){2,})$"
 };
@@ -53,6 +61,13 @@ static bool may_be_grouped(const struct stat_line *line, const char *text)
 	return !line->unit && !strstr(line->text, "-clock") && pattern_fits(&grouped_pattern, text);
 }
 
+/* As in "1.2 M cycles". But M is the unit that Intel's graphics driver gives its frequencies. */
+static bool is_abbreviated(const struct stat_line *line)
+{
+	return line->unit && pattern_fits(&magnitude_pattern, line->unit) &&
+	       !(line->text && g_str_has_prefix(line->text, "i915"));
+}
+
 void count_set_value(struct stat_line *line, const char *text)
 {
 	line->kind = STAT_COUNT;
@@ -62,8 +77,7 @@ void count_set_value(struct stat_line *line, const char *text)
 		return;
 	}
 	line->value = may_be_grouped(line, text) ? grouped_number(text) : decimal(text);
-	if ((line->unit && pattern_fits(&magnitude_pattern, line->unit)) ||
-	    !g_ascii_isdigit(*text) || text[strspn(text, "0123456789.,' ")] ||
+	if (is_abbreviated(line) || !g_ascii_isdigit(*text) || text[strspn(text, "0123456789.,' ")] ||
 	    !(line->value <= (double)G_MAXUINT64))
 		line->kind = STAT_MALFORMED;
 }
@@ -97,7 +111,7 @@ static bool runs_on(const char *event, const char *separator)
 			 first != NULL;
 }
 
-bool count_parse_separated(const char *text, struct stat_line *line)
+static bool parse_fields(const char *text, struct stat_line *line)
 {
 	g_autoptr(GMatchInfo) found = pattern_match(&separated_pattern, text);
 	g_autofree char *separator = found ? match_field(found, "s") : NULL;
@@ -120,6 +134,17 @@ bool count_parse_separated(const char *text, struct stat_line *line)
 	if (metric)
 		figures_from_fields(metric, line);
 	return true;
+}
+
+bool count_parse_separated(const char *text, struct stat_line *line)
+{
+	g_autoptr(GMatchInfo) unitless = pattern_match(&unitless_pattern, text);
+	g_autoptr(GString) with_unit = unitless ? g_string_new(text) : NULL;
+
+	if (!unitless)
+		return parse_fields(text, line);
+	g_string_insert_c(with_unit, match_end(unitless) - text, match_end(unitless)[-1]);
+	return parse_fields(with_unit->str, line);
 }
 
 void count_take_share(const char *text, struct stat_line *line)

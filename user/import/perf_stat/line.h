@@ -13,6 +13,9 @@
 /* What people give to -x, as the inside of a character class. */
 #define SEPARATORS ",;|:/@!~^&*=+"
 
+/* Of lines that wait for what follows them. */
+#define MAX_HELD_LINES (1U << 18)
+
 enum stat_form {
 	STAT_PLAIN,
 	STAT_SEPARATED,
@@ -39,6 +42,7 @@ struct stat_line {
 		STAT_GROUP, /* such as TopdownL1, whose counts are hidden; text: its PMU, or NULL */
 		STAT_ROW, /* of --topdown or --metric-only */
 		STAT_MISFIT, /* a row whose figures cannot be matched with the headings */
+		STAT_NOTE, /* in place of lines that were left out; text: a constant sentence */
 	} kind;
 	enum stat_form form;
 	u64 number;
@@ -65,6 +69,13 @@ static inline void stat_line_clear(void *data)
 
 	g_clear_pointer(&line->figures, g_array_unref);
 	g_clear_pointer(&line->excerpt, g_free);
+}
+
+/* Whether perf prints it around a run's counts or intervals, and not among them. */
+static inline bool stat_line_is_frame(const struct stat_line *line)
+{
+	return line->is_summary || line->kind == STAT_STARTED || line->kind == STAT_HEADING ||
+	       line->kind == STAT_ELAPSED;
 }
 
 static inline guint stat_line_nr_figures(const struct stat_line *line)

@@ -43,11 +43,20 @@ static struct pattern foreign_count_pattern = {
 	"(?<s>[,;|]+|\\s+)(?:(?:msec|ns|joules|[kmgbt])[,;|\\s]+)?" LIKELY_EVENT "(?:[\\s,;|]|$)"
 };
 
+/* How perf ends a line of each form: after any share, which has two decimals, and its bracket. */
+static struct pattern end_patterns[] = {
+	[STAT_PLAIN] = { "^[^(\\[]*$|[)\\]][^(\\[]*$" },
+	[STAT_SEPARATED] = { "\\d" SEPARATOR "+\\d+[.,]\\d\\d(?:" SEPARATOR "|$)" },
+	[STAT_JSON] = { "}" },
+};
+static struct pattern row_end_pattern = { "(?:\\d[.,]\\d+%?|[" SEPARATORS "}])\\s*$" };
+
 struct stat_parser {
 	struct stat_object object;
 	struct metric_table table;
 	bool follows_heading;
 	u64 nr_lines;
+	GString *figures[2]; /* the last line with counts or a row, and the one before it */
 };
 
 /* A line without its quoting, and the places in it at which its parts start. */
@@ -62,6 +71,8 @@ struct stat_parser *stat_parser_new(void)
 {
 	struct stat_parser *parser = g_new0(struct stat_parser, 1);
 
+	parser->figures[0] = g_string_new(NULL);
+	parser->figures[1] = g_string_new(NULL);
 	stat_object_init(&parser->object);
 	metric_table_init(&parser->table);
 	return parser;
@@ -71,6 +82,8 @@ void stat_parser_free(struct stat_parser *parser)
 {
 	stat_object_clear(&parser->object);
 	metric_table_clear(&parser->table);
+	g_string_free(parser->figures[0], TRUE);
+	g_string_free(parser->figures[1], TRUE);
 	g_free(parser);
 }
 
@@ -153,13 +166,18 @@ static void parse_body(struct stat_parser *parser, const struct line_text *text,
 	}
 }
 
+static bool has_figures(const struct stat_line *line)
+{
+	return line->kind == STAT_COUNT || line->kind == STAT_ROW || line->kind == STAT_MISFIT;
+}
+
 /* A line that has an event but no count that we can read must not pass for other text. */
 static void find_unread_count(const struct line_text *text, struct stat_line *line)
 {
 	g_autoptr(GMatchInfo) foreign = NULL;
 	g_autofree char *separator = NULL;
 
-	if (line->kind == STAT_COUNT || line->kind == STAT_ROW || line->kind == STAT_MISFIT)
+	if (has_figures(line))
 		return;
 	if (pattern_fits(&any_separated_pattern, text->start)) {
 		line->form = STAT_SEPARATED;
@@ -239,7 +257,27 @@ void stat_parser_read(struct stat_parser *parser, const char *text, struct stat_
 		parse_text(parser, plain, line);
 	if (*start)
 		parser->follows_heading = line->kind == STAT_HEADING;
+	if (has_figures(line)) {
+		GString *oldest = parser->figures[1];
+
+		parser->figures[1] = parser->figures[0];
+		parser->figures[0] = g_string_assign(oldest, text);
+	}
 	line->number = ++parser->nr_lines;
 	if (line->kind == STAT_MALFORMED)
 		line->excerpt = g_strndup(text + strspn(text, " \t"), EXCERPT_BYTES);
+}
+
+/* A pasted line may be whole without a line feed, so it is compared with the one before. */
+bool stat_parser_doubts_end(const struct stat_parser *parser, const char *text,
+			    const struct stat_line *line)
+{
+	struct pattern *end = line->kind == STAT_COUNT ? &end_patterns[line->form] : &row_end_pattern;
+
+	if (has_figures(line))
+		return parser->figures[1]->len && pattern_fits(end, parser->figures[1]->str) &&
+		       !pattern_fits(end, text);
+	return parser->figures[0]->len &&
+	       (line->kind == STAT_MALFORMED ||
+		(line->kind == STAT_OTHER && (line->time || *text == '{') && !strchr(text, '}')));
 }

@@ -18,5 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(stat_parser_t, stat_parser_free)
  * last one. The caller calls stat_line_clear().
  */
 void stat_parser_read(struct stat_parser *parser, const char *text, struct stat_line *line);
+/* For the line just read, if the file ends in it: whether some of it seems to be missing. */
+bool stat_parser_doubts_end(const struct stat_parser *parser, const char *text,
+			    const struct stat_line *line);
 
 #endif

@@ -5,6 +5,7 @@
 #include "import/importer.h"
 #include "import/perf_stat/figure.h"
 #include "import/perf_stat/parse.h"
+#include "import/perf_stat/pattern.h"
 #include "import/perf_stat/runs.h"
 #include "model/event_spelling.h"
 #include "model/model_guess.h"
@@ -13,6 +14,10 @@
 
 #define MAX_PRINTED_METRICS 256
 #define TOP_LINES 20
+
+static struct pattern empty_unit_pattern = { "^[\\d\"][^,;]*(,,|;;)" };
+static struct pattern likely_event_pattern = { "^" LIKELY_EVENT "$" };
+static struct pattern time_stamp_pattern = { " \\d+\\.\\d{6,9}: " };
 
 static const struct option_spec stat_options[] = {
 	{ "import", "cpu-model", 0, "NAME",
@@ -157,7 +162,13 @@ static void write_facts(const struct stat_run *run, const char *revision, struct
 		writer_property(writer, "cgroup", "%s", run->cgroup);
 	if (revision)
 		writer_property(writer, PROPERTY_CPU_REVISION, "%s", revision);
-	if (!duration_of(run))
+	for (guint i = 0; i < run->notes->len; i++)
+		writer_note(writer, "%s", (const char *)run->notes->pdata[i]);
+	if (run->target && !run->is_over && !run->time)
+		writer_note(
+			writer,
+			"The output ends before perf's line 'time elapsed', so it may be cut short, and lack counts.");
+	else if (!duration_of(run))
 		writer_note(
 			writer,
 			"This output of perf stat gives no duration; the event duration_time would.");
@@ -213,11 +224,10 @@ static bool is_telling(const struct stat_line *line, const char *text, bool is_n
 {
 	switch (line->kind) {
 	case STAT_MALFORMED:
-		return is_near_top && g_regex_match_simple("^[\\d\"][^,;]*(,,|;;)", text, 0, 0);
+		return is_near_top && pattern_fits(&empty_unit_pattern, text);
 	case STAT_COUNT:
 		return line->form == STAT_JSON || line->percent >= 0 ||
-		       (is_near_top && g_regex_match_simple("^" LIKELY_EVENT "$", line->text,
-							    G_REGEX_CASELESS, 0));
+		       (is_near_top && pattern_fits(&likely_event_pattern, line->text));
 	case STAT_ROW:
 	case STAT_MISFIT:
 		return line->time || (is_near_top && (line->where || has_telling_figure(line)));
@@ -232,20 +242,22 @@ static bool is_telling(const struct stat_line *line, const char *text, bool is_n
 /* The samples and frames of `perf script` can pass for counts, so its time stamps end weak signs. */
 static bool recognises(const struct import_source *source)
 {
-	g_autoptr(GRegex) time_stamp = g_regex_new(" \\d+\\.\\d{6,9}: ", G_REGEX_RAW, 0, NULL);
 	g_autoptr(stat_parser_t) parser = stat_parser_new();
 	g_auto(GStrv) lines = g_strsplit_set(source->head, "\r\n", -1);
 	bool is_ours = false, has_events = false;
 
 	for (char **text = lines; *text && !is_ours; text++) {
+		g_autofree char *valid = g_utf8_make_valid(*text, -1);
 		struct stat_line line;
 
-		if (strlen(*text) > MAX_STAT_LINE_BYTES)
+		has_events = has_events || pattern_fits(&time_stamp_pattern, valid);
+		/* Parsing every line of a trace's head would take longer than a short trace does. */
+		if (strlen(*text) > MAX_STAT_LINE_BYTES ||
+		    (has_events && !strcasestr(valid, "counter") && !strcasestr(valid, "elapsed")))
 			continue;
 		stat_parser_read(parser, *text, &line);
-		has_events = has_events || g_regex_match(time_stamp, *text, 0, NULL);
 		is_ours = has_events ? is_unmistakable(&line) :
-				       is_telling(&line, *text, text - lines < TOP_LINES);
+				       is_telling(&line, valid, text - lines < TOP_LINES);
 		stat_line_clear(&line);
 	}
 	return is_ours;

@@ -15,6 +15,7 @@ struct stat_run *stat_run_new(const char *name)
 
 	run->name = name;
 	run->counts = g_array_new(FALSE, TRUE, sizeof(struct event_count));
+	run->notes = g_ptr_array_new();
 	run->numbers = numbers_new();
 	run->copies = numbers_new();
 	run->sums = figure_sums_new();
@@ -26,6 +27,7 @@ void stat_run_free(struct stat_run *run)
 {
 	g_array_unref(run->counts);
 	g_clear_pointer(&run->figures, g_array_unref);
+	g_ptr_array_unref(run->notes);
 	g_clear_error(&run->error);
 	g_clear_error(&run->doubt);
 	g_hash_table_unref(run->numbers);
@@ -200,8 +202,6 @@ bool stat_run_ends_before(const struct stat_run *run, const struct stat_line *li
 
 void stat_run_add(struct stat_run *run, const struct stat_line *line)
 {
-	if (line->kind == STAT_OTHER)
-		return;
 	if (line->kind != STAT_METRIC)
 		add_pending(run);
 	else if (run->pending.percent < 0)
@@ -209,6 +209,9 @@ void stat_run_add(struct stat_run *run, const struct stat_line *line)
 	switch (line->kind) {
 	case STAT_MALFORMED:
 		take_malformed(run, line);
+		break;
+	case STAT_NOTE:
+		g_ptr_array_add(run->notes, (char *)line->text);
 		break;
 	case STAT_STARTED:
 		break;

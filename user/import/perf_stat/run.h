@@ -15,6 +15,7 @@ typedef struct stat_run {
 	double time, elapsed;
 	bool has_parts; /* it is by interval, CPU or thread */
 	u64 nr_misfits, first_misfit; /* rows that were left out, and the line of the first */
+	GPtrArray *notes; /* constant sentences on what else was left out */
 	GError *error; /* the first; later lines then only show where the run ends */
 
 	/* Until a heading, an interval, -x or -j shows, lines may be the counted program's own. */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "import/perf_stat/runs.h"
 
+#include "import/perf_stat/intervals.h"
 #include "import/perf_stat/parse.h"
 
 #define LAST_RUN G_MAXUINT32
-#define MAX_HELD_LINES (1U << 18)
 #define LISTED_RUNS 5
 
 static const struct option_spec run_options[] = {
@@ -114,22 +114,20 @@ static void release_held(struct runs *runs)
 	g_array_set_size(runs->held, 0);
 }
 
-/* Takes over the line. */
-static void take_line(struct runs *runs, struct stat_line *line)
+static void take_line(void *context, struct stat_line *line)
 {
-	const bool is_mark = line->time || line->is_summary || line->kind == STAT_STARTED ||
-			     line->kind == STAT_HEADING || line->kind == STAT_ELAPSED;
+	struct runs *runs = context;
+	const bool is_mark = line->time || stat_line_is_frame(line);
 	const bool starts_list = is_listed_count(line) && !runs->current->time &&
 				 (!runs->current->target || runs->current->is_over);
 
 	if (is_mark || runs->held->len == MAX_HELD_LINES)
 		release_held(runs);
-	if (line->kind != STAT_OTHER && !is_mark && (starts_list || runs->held->len)) {
+	if (!is_mark && (starts_list || runs->held->len)) {
 		g_array_append_val(runs->held, *line);
 		return;
 	}
-	if (line->kind != STAT_OTHER)
-		add_line(runs, line);
+	add_line(runs, line);
 	stat_line_clear(line);
 }
 
@@ -155,16 +153,25 @@ static void read_lines(struct runs *runs, FILE *stream)
 {
 	g_autoptr(stat_parser_t) parser = stat_parser_new();
 	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(interval_filter_t) intervals = interval_filter_new(take_line, runs);
 	struct stat_line line;
+	bool is_cut = false;
 
 	while (next_line(stream, text)) {
 		stat_parser_read(parser, text->str, &line);
-		take_line(runs, &line);
+		is_cut = feof(stream) && stat_parser_doubts_end(parser, text->str, &line);
+		if (is_cut)
+			stat_line_clear(&line);
+		else
+			interval_filter_add(intervals, &line);
 		/* Only a chosen run's fault is worth stopping for. */
 		if (runs->current->error && runs->count + 1 == MAX(runs->wanted, 1U))
 			break;
 	}
+	interval_filter_end(intervals);
 	release_held(runs);
+	if (is_cut && !runs->current->is_over)
+		g_ptr_array_add(runs->current->notes, "The last line is cut short; the rest is used.");
 	end_run(runs, true);
 }
 
