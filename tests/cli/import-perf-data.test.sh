@@ -216,6 +216,25 @@ test_perf_data_reads_groups_and_losses() {
 	expect_stdout 'throttled cycles'
 }
 
+test_perf_data_keeps_the_counts_of_many_threads_apart() {
+	invent crowd >perf.data
+	(ulimit -t 5 && pwrread import perf.data -o out.pwr)
+	expect_eq "$(rows out.pwr hotspots samples,cycles)" '100000 700000'
+}
+
+test_perf_data_says_that_it_lacks_periods() {
+	invent no_periods >perf.data
+	run pwrread import perf.data -o out.pwr
+	expect_stderr 'have no periods, so each counts as one event'
+	expect_eq "$(rows out.pwr hotspots samples,cycles)" '2 2'
+}
+
+test_perf_data_takes_kallsyms_from_a_terminal() {
+	kallsyms ffffffff95 | sed 's/$/\r/' >list
+	invent samples | pwrread import - --kallsyms list -o out.pwr
+	expect_eq "$(rows out.pwr hotspots function --from 0.000055 --to 0.000065)" hrtimer_wakeup
+}
+
 test_perf_data_names_what_it_does_not_use() {
 	invent extras >perf.data
 	run pwrread import perf.data -o out.pwr

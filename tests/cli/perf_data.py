@@ -77,7 +77,8 @@ class Recording:
 
     def sample(self, event, us, tid, ip, period=1000, cpu=0, pid=None, chain=(), mode=None,
                counts=b'', rest=b''):
-        body = pack('QQIIQIIQ', event, ip, pid or tid, tid, START + us * 1000, cpu, 0, period)
+        body = pack('QQIIQII', event, ip, pid or tid, tid, START + us * 1000, cpu, 0)
+        body += b'' if period is None else pack('Q', period)
         body += counts + pack(f'Q{len(chain)}Q', len(chain), *chain) + rest
         self.records.append(record(9, body, mode or (IN_KERNEL if ip >= KERNEL else IN_USER)))
 
@@ -159,6 +160,19 @@ def group(out):
     out.map(10, 0x400000, '/bin/tool')
     for us, ip, counts in (10, 0x401000, (1000, 500)), (20, 0x402000, (2100, 4900)):
         out.sample(cycles, us, 10, ip, counts=pack('5Q', 2, counts[0], cycles, counts[1], instructions))
+
+
+def crowd(out):
+    """The threads inherit one counter, and each has a count of its own."""
+    cycles = out.event('cycles', fields=USUAL | READ, read=4, flags=[1])
+    for tid in range(1, 100001):
+        out.sample(cycles, tid, tid, 0x401000, pid=1, counts=pack('2Q', 7, cycles))
+
+
+def no_periods(out):
+    cycles = out.event('cycles', fields=USUAL & ~PERIOD, flags=[10])
+    for us in 10, 20:
+        out.sample(cycles, us, 10, 0x401000, None)
 
 
 def extras(out):
@@ -286,6 +300,6 @@ def trace(out):
 
 
 recording = Recording()
-SCENARIOS = samples, losses, group, extras, copies, bomb, simpleperf, trace
+SCENARIOS = samples, losses, group, crowd, no_periods, extras, copies, bomb, simpleperf, trace
 {scenario.__name__: scenario for scenario in SCENARIOS}[sys.argv[1]](recording)
 sys.stdout.buffer.write(recording.write())

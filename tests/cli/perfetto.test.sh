@@ -239,3 +239,16 @@ test_text_that_begins_with_a_line_feed_is_still_text() {
 		pwrread import - -o out.pwr
 	expect_eq "$(metric out.pwr wakeups)" 1
 }
+
+test_a_suspend_that_only_the_clocks_show_is_noted() {
+	local clocks='snapshot(-9000000, {3: -9000000}), snapshot(0, {3: -8000000}), snapshot(6000000, {3: -7000000})'
+
+	import_encoded <<<"write($clocks, bundle(0, naps(0, 5999000)))"
+	expect_match notes 'suspended for at least 5\.0 s'
+	import_encoded <<<"write($clocks, bundle(0, naps(0, 900000)))"
+	expect_no_match notes suspended
+	import_encoded <<<"write($clocks, bundle(0, naps(0, 5999000) + [
+		event(500000, 7, 113, 'syscore_suspend', 0, 1), event(5500000, 7, 113, 'syscore_resume', 0, 0)]))"
+	expect_eq "$(cpu_time suspended 0)" 5000000000
+	expect_no_match notes 'clocks show'
+}

@@ -95,7 +95,8 @@ void kernel_symbols_add_function(struct kernel_symbols *kernel, u64 start, u64 s
 void kernel_symbols_give_list(struct kernel_symbols *kernel, char *text)
 {
 	g_free(kernel->given);
-	kernel->given = text;
+	/* A copy that came through adb shell has CR LF. */
+	kernel->given = text ? g_strdelimit(text, "\r", '\n') : NULL;
 }
 
 void kernel_symbols_may_be_running(struct kernel_symbols *kernel)

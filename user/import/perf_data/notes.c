@@ -23,6 +23,19 @@ static void list_unused_fields(struct recording *recording)
 	}
 }
 
+/* At a frequency the period varies, and only the samples have it. A group's counts stand in for it. */
+static bool lacks_periods(const struct recording *recording)
+{
+	for (guint i = 0; i < recording->events->len; i++) {
+		const struct recorded_event *event = recording->events->pdata[i];
+
+		if (event->use == USE_AS_SAMPLES && !event->period &&
+		    !(event->sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ)))
+			return true;
+	}
+	return false;
+}
+
 void recording_write_notes(struct recording *recording)
 {
 	g_autofree char *malformed = text_count((s64)recording->malformed);
@@ -35,6 +48,8 @@ void recording_write_notes(struct recording *recording)
 		writer_property(writer, "sampling_target", "what perf was told to follow");
 	if (!recording->first_ns)
 		writer_note(writer, NO_TIMES_NOTE);
+	if (lacks_periods(recording))
+		writer_note(writer, NO_PERIODS_NOTE "; 'perf record --period' records them.");
 	if (recording->overwrites)
 		writer_note(
 			writer,

@@ -7,6 +7,7 @@
 #include "import/perf_data/kernel_symbols.h"
 #include "import/perf_data/recording.h"
 #include "import/spool.h"
+#include "import/wide_keys.h"
 
 static const struct option_spec perf_data_options[] = {
 	{ "import", "kallsyms", 0, "FILE", "for perf.data: /proc/kallsyms of the recorded boot" },
@@ -82,7 +83,7 @@ static void recording_init(struct recording *recording)
 	recording->fds = g_array_new(FALSE, FALSE, sizeof(int));
 	g_array_set_clear_func(recording->fds, close_fd);
 	recording->events = g_ptr_array_new_with_free_func(g_free);
-	recording->ids = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	recording->ids = wide_table_new(g_free);
 	trace_header_init(&recording->machine, 0);
 	recording->nr_cpus = 1;
 	recording->formats = g_hash_table_new_full(NULL, NULL, NULL,

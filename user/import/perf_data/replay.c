@@ -6,6 +6,7 @@
 #include "import/perf_data/kernel_symbols.h"
 #include "import/perf_data/recording.h"
 #include "import/perf_data/threads.h"
+#include "import/wide_keys.h"
 #include "translate/translate.h"
 
 #define MISC_DROPPED_BY_FILTER (1U << 15)
@@ -338,7 +339,7 @@ bool recording_translate(struct recording *recording, bool is_tracing, GError **
 		.is_tracing = is_tracing,
 		.functions = functions_new(),
 		.unused = unused_events_new(),
-		.counts = g_hash_table_new(NULL, NULL),
+		.counts = wide_table_new(NULL),
 		.traced_ns = g_new0(u64, recording->nr_cpus),
 	};
 	struct kernel_names *names = kernel_names_new(replay.functions, kernel_symbols_find,

@@ -89,15 +89,9 @@ static void add_record(struct perfetto *trace, struct ftrace_event *event)
 	reader->last_ns = MAX(reader->last_ns, record->time_ns);
 	trace->nr_events++;
 	trace->has_switches |= record->type == FT_SWITCH;
+	trace->has_suspends |= record->type == FT_SUSPEND || record->type == FT_RESUME;
 	trace->has_idle |= record->type == FT_IDLE_ENTER || record->type == FT_IDLE_EXIT;
 	queue_record(trace, record, event->text, event->sequence);
-}
-
-static enum ftrace_context context_of(u64 common_flags)
-{
-	if (common_flags & KERNEL_IN_HARDIRQ)
-		return FT_IN_HARDIRQ;
-	return common_flags & KERNEL_IN_SOFTIRQ ? FT_IN_SOFTIRQ : FT_IN_TASK;
 }
 
 /* Returns the event's kind, or NULL if it is of no use. */
@@ -136,7 +130,7 @@ static void read_event(struct perfetto *trace, struct ftrace_event *event, struc
 		else if (message.field.number == EVENT_TID)
 			tid = message_uint(&message);
 		else if (message.field.number == EVENT_FLAGS && message.field.type == PB_WT_VARINT)
-			record->context = context_of(message.field.value);
+			record->context = field_context(message.field.value);
 		else if (!payload.number || (message.field.type == PB_WT_STRING &&
 					     !event_kinds_knows(trace->kinds, payload.number)))
 			payload = message.field;
@@ -230,7 +224,7 @@ static void add_compact(struct perfetto *trace, struct ftrace_event *event, enum
 		if (is_switch)
 			record->value = field_left_state(cell(reader, SWITCH_LEFT_STATE, row));
 		else if (reader->columns[WAKING_FLAGS]->len)
-			record->context = context_of(cell(reader, WAKING_FLAGS, row));
+			record->context = field_context(cell(reader, WAKING_FLAGS, row));
 		add_record(trace, event);
 	}
 }

@@ -5,6 +5,7 @@
  */
 #include "import/perfetto/state.h"
 
+#define CLOCK_AWAKE 3 /* CLOCK_MONOTONIC */
 #define CLOCK_RAW 5
 /* ftrace's "local" and "global" have no id, and only bundles relate them to the boot clock. */
 #define CLOCK_OF_BUNDLES 0
@@ -124,6 +125,27 @@ bool clocks_convert(struct perfetto *trace, u32 clock, u64 *time_ns)
 		return true;
 	trace->omitted[OMITTED_NO_CLOCK]++;
 	return false;
+}
+
+/* Of what the boot clock gains between two snapshots, some may lie outside the events' time. */
+u64 clocks_suspended_ns(const struct perfetto *trace)
+{
+	const GArray *array = trace->clock_pairs[CLOCK_AWAKE];
+	u64 total_ns = 0;
+
+	/* ftrace's other clocks stand still in a suspend. */
+	if (!array || trace->ftrace_clock != PERFETTO_CLOCK_BOOT)
+		return 0;
+	for (guint i = 1; i < array->len; i++) {
+		const struct clock_pair *to = &g_array_index(array, struct clock_pair, i), *from = to - 1;
+		const u64 start_ns = MAX(from->boot_ns, trace->first_ns);
+		const u64 end_ns = MIN(to->boot_ns, trace->last_ns);
+
+		if (to->own_ns >= from->own_ns && end_ns > start_ns &&
+		    end_ns - start_ns > to->own_ns - from->own_ns)
+			total_ns += end_ns - start_ns - (to->own_ns - from->own_ns);
+	}
+	return total_ns;
 }
 
 void clocks_clear(struct perfetto *trace)

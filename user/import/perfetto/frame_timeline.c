@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* SurfaceFlinger's account of each frame that an app drew, and of each that it composed. */
 #include "import/perfetto/state.h"
+#include "import/wide_keys.h"
 #include "trace/readings/timeline_frames.h"
 
 /* The expected frames, in the other fields, are only predictions. */
@@ -31,7 +32,7 @@ struct frame_timeline *frame_timeline_new(void)
 	struct frame_timeline *timeline = g_new0(struct frame_timeline, 1);
 
 	timeline->frames = g_array_new(FALSE, FALSE, sizeof(struct timeline_frame));
-	timeline->open = g_hash_table_new(NULL, NULL);
+	timeline->open = wide_table_new(NULL);
 	return timeline;
 }
 

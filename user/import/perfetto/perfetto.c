@@ -7,6 +7,8 @@
 
 /* Events from this long before the recording began were left in the kernel's buffers. */
 #define STALE_NS NSEC_PER_SEC
+/* The clocks of one snapshot are read in turn, and the recorder may be preempted between them. */
+#define LEAST_SUSPEND_NS (100 * NSEC_PER_MSEC)
 #define ADVICE \
 	"record it with the data source linux.ftrace, and events such as power/cpu_idle and sched/sched_switch"
 
@@ -330,6 +332,18 @@ static bool refuse_as_empty(const struct perfetto *trace, const struct packet_re
 		trace->name);
 }
 
+/* An unplugged phone suspends whenever it can, and the boot clock runs on. */
+static void note_untraced_suspends(const struct perfetto *trace)
+{
+	const u64 suspended_ns = clocks_suspended_ns(trace);
+
+	if (follows_cpus(trace) && !trace->has_suspends && suspended_ns >= LEAST_SUSPEND_NS)
+		writer_note(
+			trace->writer,
+			"The trace's clocks show that the machine was suspended for at least %.1f s, which counts as each CPU's last state, even if that is active. The event power/suspend_resume would set it apart.",
+			(double)suspended_ns / NSEC_PER_SEC);
+}
+
 static void write_notes(const struct perfetto *trace, const struct packet_reading *packets)
 {
 	g_autofree char *bytes = text_count((s64)packets->sound_bytes);
@@ -341,6 +355,7 @@ static void write_notes(const struct perfetto *trace, const struct packet_readin
 	for (enum omission kind = 0; kind < NR_OMISSIONS; kind++)
 		note_count(trace->writer, trace->omitted[kind], omission_notes[kind].what,
 			   omission_notes[kind].outcome);
+	note_untraced_suspends(trace);
 	if (follows_cpus(trace) && trace->ftrace_clock == PERFETTO_CLOCK_BOOT &&
 	    trace->first_ns + STALE_NS < trace->started_ns && trace->started_ns < trace->last_ns)
 		writer_note(

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each writer has interned. An entry is kept as it came, and decoded if something uses it. */
 #include "import/perfetto/state.h"
+#include "import/wide_keys.h"
 
 enum {
 	ENTRY_ID = 1,
@@ -15,7 +16,7 @@ static void free_sequence(void *sequence)
 
 GHashTable *sequences_new(void)
 {
-	return g_hash_table_new_full(NULL, NULL, NULL, free_sequence);
+	return wide_table_new(free_sequence);
 }
 
 struct sequence *sequence_of(struct perfetto *trace, u64 id, bool *is_new)
@@ -42,7 +43,7 @@ static guint hash_entry(const void *key)
 {
 	const struct interned *entry = key;
 
-	return (entry->id ^ entry->id >> 32) * 32 + entry->table;
+	return hash_wide_key(GSIZE_TO_POINTER(entry->id)) + entry->table;
 }
 
 static gboolean same_entry(const void *first, const void *second)

@@ -112,6 +112,7 @@ struct perfetto {
 	u64 started_ns; /* when the recording began, on the boot clock; or 0 */
 	bool has_switches;
 	bool has_idle;
+	bool has_suspends;
 	bool has_named_timers;
 
 	GHashTable *sequences;
@@ -176,6 +177,8 @@ void clocks_set_ftrace(struct perfetto *trace, u64 ftrace_clock, u64 ftrace_ns, 
 void clocks_settle(struct perfetto *trace);
 /* To the result's clock. If that cannot be done, it counts an omission and returns false. */
 bool clocks_convert(struct perfetto *trace, u32 clock, u64 *time_ns);
+/* A lower bound on how much of the time from the first event to the last was a suspend. */
+u64 clocks_suspended_ns(const struct perfetto *trace);
 void clocks_clear(struct perfetto *trace);
 
 /* bundles.c */
