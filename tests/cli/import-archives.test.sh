@@ -99,7 +99,7 @@ test_damage_is_never_read_as_a_trace() {
 	zip -qP secret locked.zip trace
 	expect_error 'cannot unpack locked.zip.*unpack it first' pwrread import locked.zip
 	zip -q sound.zip trace
-	TMPDIR=$PWD/absent expect_error 'into .*absent, which .TMPDIR' pwrread import sound.zip
+	TMPDIR=$PWD/absent expect_error 'copy of sound.zip in .*absent .TMPDIR' pwrread import sound.zip
 }
 
 test_limits_hold_across_the_files_of_an_archive() {

@@ -30,7 +30,7 @@ test_every_encoding_and_order_gives_the_same_result() {
 	expect_eq "$(rows out.pwr wakeups reason,count --group-by reason)" 'user-timer 20000'
 	expect_eq "$(rows out.pwr tasks tid,cpu_time_ns --cpu 7)" "1007 $((2499 * 200000 + 9000))"
 	invent-perfetto 25 >trace
-	TMPDIR=/nonexistent expect_error 'cannot sort the events in /nonexistent .TMPDIR' \
+	TMPDIR=/nonexistent expect_error 'sorted events in /nonexistent .TMPDIR' \
 		pwrread import trace -o out.pwr
 }
 

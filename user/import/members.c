@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "import/importer.h"
 #include "import/packed.h"
+#include "import/spool.h"
 #include "import/unwrap.h"
 
 #define MAX_MEMBERS 10000
@@ -17,8 +18,7 @@
 
 struct member {
 	char *name; /* NULL if there is none */
-	int fd; /* a copy without a name, since some formats need to seek */
-	u64 size;
+	struct spool copy; /* since some formats need to seek */
 };
 
 struct name_list {
@@ -38,7 +38,7 @@ struct search {
 static void member_clear(struct member *member)
 {
 	if (member->name)
-		close(member->fd);
+		close(member->copy.fd);
 	g_clear_pointer(&member->name, g_free);
 }
 
@@ -53,7 +53,7 @@ static void list_name(struct name_list *list, const char *name)
 }
 
 /* Reads the current file to its end. Even one that is not wanted counts towards the limits. */
-static bool copy_data(struct search *search, struct member *into, GError **error)
+static bool copy_data(struct search *search, struct spool *into, GError **error)
 {
 	const struct import_source *source = search->source;
 	g_autofree char *bytes = g_malloc(COPY_BYTES);
@@ -65,32 +65,19 @@ static bool copy_data(struct search *search, struct member *into, GError **error
 			    source->name, MAX_MEMBERS);
 	}
 	for (size_t size; (size = packed_read(search->packed, bytes, COPY_BYTES));) {
-		struct iovec vector = { bytes, size };
-
-		if (!unpacking_add(source, source->depth + 1, size, error))
+		if (!unpacking_add(source, source->depth + 1, size, error) ||
+		    (into && !spool_append(into, bytes, size, error)))
 			return false;
-		if (!into)
-			continue;
-		errno = -write_vectors(NULL, into->fd, &vector, 1, into->size);
-		if (errno)
-			return fail_errno(error, "cannot unpack %s into %s, which $TMPDIR chooses",
-					  source->name, g_get_tmp_dir());
-		into->size += size;
 	}
 	return packed_ok(search->packed, source->name, error);
 }
 
 static bool extract(struct search *search, const char *name, struct member *member, GError **error)
 {
-	g_autofree char *path = g_build_filename(g_get_tmp_dir(), "pwrread-XXXXXX", NULL);
-	const int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-
-	if (fd < 0)
-		return fail_errno(error, "cannot unpack %s into %s, which $TMPDIR chooses",
-				  search->source->name, g_get_tmp_dir());
-	unlink(path);
-	*member = (struct member){ g_strdup(name), fd };
-	return copy_data(search, member, error);
+	if (!spool_open(&member->copy, search->source->name, error))
+		return false;
+	member->name = g_strdup(name);
+	return copy_data(search, &member->copy, error);
 }
 
 static bool import_member(const struct import_source *archive, const struct member *member,
@@ -106,8 +93,8 @@ static bool import_member(const struct import_source *archive, const struct memb
 		.nr_archives = archive->nr_archives + 1,
 	};
 
-	lseek(member->fd, 0, SEEK_SET);
-	return import_stream(&source, member->fd, writer, error);
+	lseek(member->copy.fd, 0, SEEK_SET);
+	return import_stream(&source, member->copy.fd, writer, error);
 }
 
 static bool imports(const struct import_source *archive, const struct member *member,
@@ -140,10 +127,10 @@ static bool try_member(struct search *search, struct member *member, GError **er
 		}
 	} else if (unpacking->is_past_limit) {
 		g_propagate_error(error, g_steal_pointer(&refusal));
-	} else if (member->size >= search->refused_size) {
+	} else if (member->copy.size >= search->refused_size) {
 		g_clear_error(&search->refusal);
 		search->refusal = g_steal_pointer(&refusal);
-		search->refused_size = member->size;
+		search->refused_size = member->copy.size;
 	}
 	member_clear(member);
 	return !unpacking->is_past_limit;
@@ -194,7 +181,7 @@ static bool check_choice(const struct search *search, const char *wanted, GError
 			    cut, search->traces.count, search->traces.text->str);
 	if (search->chosen.name)
 		return true;
-	if (!search->files.count)
+	if (wanted ? !search->files.count : !search->refusal)
 		return fail(error, "%s%s holds no files; pack or copy the trace again", name, cut);
 	if (wanted)
 		return fail(error, "%s%s holds no file '%s'; it has %s", name, cut, wanted,

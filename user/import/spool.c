@@ -6,14 +6,21 @@
 
 #include "trace/writer.h"
 
+bool spool_fail(const struct spool *spool, GError **error)
+{
+	return fail_errno(error, "cannot keep a temporary copy of %s in %s (TMPDIR chooses another place)",
+			  spool->name, g_get_tmp_dir());
+}
+
 bool spool_open(struct spool *spool, const char *name, GError **error)
 {
-	g_autofree char *path = NULL;
+	g_autofree char *path = g_build_filename(g_get_tmp_dir(), "pwrread-XXXXXX", NULL);
 
-	*spool = (struct spool){ name, g_file_open_tmp("pwrread-XXXXXX", &path, error) };
-	if (spool->fd >= 0)
-		unlink(path);
-	return spool->fd >= 0;
+	*spool = (struct spool){ name, mkostemp(path, O_CLOEXEC) };
+	if (spool->fd < 0)
+		return spool_fail(spool, error);
+	unlink(path);
+	return true;
 }
 
 bool spool_append(struct spool *spool, void *bytes, size_t size, GError **error)
@@ -22,8 +29,7 @@ bool spool_append(struct spool *spool, void *bytes, size_t size, GError **error)
 		return true;
 	errno = -write_vectors(NULL, spool->fd, &(struct iovec){ bytes, size }, 1, spool->size);
 	spool->size += size;
-	return !errno || fail_errno(error, "cannot copy %s to %s (TMPDIR chooses another place)",
-				    spool->name, g_get_tmp_dir());
+	return !errno || spool_fail(spool, error);
 }
 
 int spool_source(const struct import_source *source, GError **error)

@@ -13,6 +13,8 @@ struct spool {
 
 bool spool_open(struct spool *spool, const char *name, GError **error);
 bool spool_append(struct spool *spool, void *bytes, size_t size, GError **error);
+/* Says that errno came from this file, and returns false. */
+bool spool_fail(const struct spool *spool, GError **error);
 /* A descriptor of a regular file with the source's bytes, to be closed; or -1. */
 int spool_source(const struct import_source *source, GError **error);
 

@@ -6,10 +6,9 @@
 #include "import/perfetto/sorter.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
-#include "trace/writer.h"
+#include "import/spool.h"
 
 #define BUFFER_BYTES (4U << 20)
 #define FILE_BLOCK_BYTES (64U << 10)
@@ -43,10 +42,9 @@ struct sorter {
 	size_t capacity;
 	u64 last_ns;
 	GArray *starts; /* of u32: where each run starts in the buffer */
-	int fd;
+	struct spool file; /* its descriptor is -1 until it is needed */
 	GArray *file_ends; /* of u64: where each run ends in the file */
-	u64 file_bytes;
-	int error;
+	GError *error;
 	struct merger merger;
 	bool is_giving;
 };
@@ -57,7 +55,7 @@ struct sorter *sorter_new(void)
 
 	sorter->starts = g_array_new(FALSE, FALSE, sizeof(u32));
 	sorter->file_ends = g_array_new(FALSE, FALSE, sizeof(u64));
-	sorter->fd = -1;
+	sorter->file.fd = -1;
 	return sorter;
 }
 
@@ -73,8 +71,9 @@ static void merger_reset(struct merger *merger, u32 nr_runs)
 void sorter_free(struct sorter *sorter)
 {
 	merger_reset(&sorter->merger, 0);
-	if (sorter->fd >= 0)
-		close(sorter->fd);
+	if (sorter->file.fd >= 0)
+		close(sorter->file.fd);
+	g_clear_error(&sorter->error);
 	g_array_unref(sorter->starts);
 	g_array_unref(sorter->file_ends);
 	g_free(sorter->buffer);
@@ -116,9 +115,11 @@ static void refill(struct sorter *sorter, struct run *run)
 		return;
 	size = MIN(sorter->merger.block_bytes - left, run->end_offset - run->offset);
 	memmove(run->block, run->at, left);
-	got = pread(sorter->fd, run->block + left, size, (off_t)run->offset);
-	if (got != (ssize_t)size)
-		sorter->error = got < 0 ? errno : EIO;
+	got = pread(sorter->file.fd, run->block + left, size, (off_t)run->offset);
+	if (got != (ssize_t)size && !sorter->error) {
+		errno = got < 0 ? errno : EIO;
+		spool_fail(&sorter->file, &sorter->error);
+	}
 	run->offset += size;
 	run->at = run->block;
 	run->end = run->block + left + size;
@@ -186,19 +187,10 @@ static void merge_file(struct sorter *sorter)
 
 static void append_to_file(struct sorter *sorter, void *data, size_t size)
 {
-	if (sorter->fd < 0 && !sorter->error) {
-		g_autofree char *path = g_build_filename(g_get_tmp_dir(), "pwrread-XXXXXX", NULL);
-
-		sorter->fd = mkostemp(path, O_CLOEXEC);
-		if (sorter->fd < 0)
-			sorter->error = errno;
-		else
-			unlink(path);
-	}
+	if (sorter->file.fd < 0 && !sorter->error)
+		spool_open(&sorter->file, "the sorted events", &sorter->error);
 	if (!sorter->error)
-		sorter->error = -write_vectors(NULL, sorter->fd, &(struct iovec){ data, size }, 1,
-					       sorter->file_bytes);
-	sorter->file_bytes += size;
+		spool_append(&sorter->file, data, size, &sorter->error);
 }
 
 static void spill(struct sorter *sorter)
@@ -217,7 +209,7 @@ static void spill(struct sorter *sorter)
 		used += item->size;
 	}
 	append_to_file(sorter, block, used);
-	g_array_append_val(sorter->file_ends, sorter->file_bytes);
+	g_array_append_val(sorter->file_ends, sorter->file.size);
 	g_array_set_size(sorter->starts, 0);
 	sorter->used = 0;
 }
@@ -258,8 +250,7 @@ const void *sorter_next(struct sorter *sorter)
 
 bool sorter_ok(const struct sorter *sorter, GError **error)
 {
-	errno = sorter->error;
-	return !sorter->error ||
-	       fail_errno(error, "cannot sort the events in %s (TMPDIR chooses another place)",
-			  g_get_tmp_dir());
+	if (sorter->error)
+		g_propagate_error(error, g_error_copy(sorter->error));
+	return !sorter->error;
 }
