@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For the fuzzers of importers: from bytes to a result, and from that to every view. */
+/* For the fuzzers of importers: from bytes to a result, and from that to the views. */
 #ifndef PWR_TESTS_FUZZ_IMPORTED_H
 #define PWR_TESTS_FUZZ_IMPORTED_H
 
@@ -39,11 +39,33 @@ static inline FILE *nowhere(void)
 	return file;
 }
 
-/* Fills and prints all views in one replay, and hands each table to check. */
+#define VIEW_TURNS 4
+/* One mutated byte gives a trace thousands of CPUs, and most views then have a row for each. */
+#define FEW_CPUS 64
+#define TURNS_WITH_MANY_CPUS 61
+
+/* The views cost far more than an import, so they take turns. The same result gets the same ones. */
+static inline GPtrArray *choose_views(const struct result *result)
+{
+	GPtrArray *views = views_sorted();
+	const bool has_few_cpus = result->header.nr_cpus <= FEW_CPUS;
+	const u32 turns = has_few_cpus ? VIEW_TURNS : TURNS_WITH_MANY_CPUS;
+
+	for (guint i = views->len; i-- > 0;) {
+		const struct view *view = views->pdata[i];
+
+		if ((result->file_bytes / 8 + i) % turns &&
+		    !(has_few_cpus && !strcmp(view->name, "idle")))
+			g_ptr_array_remove_index(views, i);
+	}
+	return views;
+}
+
+/* Fills and prints the chosen views in one replay, and hands each table to check. */
 static inline void show_views(const struct result *result,
 			      void (*check)(const struct analysis *, const struct table *))
 {
-	g_autoptr(GPtrArray) views = views_sorted();
+	g_autoptr(GPtrArray) views = choose_views(result);
 	g_autoptr(symbols_t) symbols = symbols_open(result, NULL, NULL);
 	g_autoptr(analysis_t) analysis = analysis_new(result, symbols, NULL, NULL);
 	g_autofree struct table **tables = g_new0(struct table *, views->len);

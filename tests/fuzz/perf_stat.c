@@ -4,6 +4,8 @@
 
 #include "tests/fuzz/imported.h"
 
+#define GUESS_EVERY 61
+
 /* JSON has no way to say anything else. */
 static void check_finite(const struct analysis *analysis, const struct table *table)
 {
@@ -14,11 +16,9 @@ static void check_finite(const struct analysis *analysis, const struct table *ta
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	/* Without a model, all are loaded to find one that fits, which is slow. */
-	static const char *const models[] = {
-		"skylake", "icelake", "zen4", "neoverse-n2", "zen4", "neoverse-n2", "zen4", NULL,
-	};
-	const char *model = models[size % G_N_ELEMENTS(models)];
+	static const char *const models[] = { "skylake", "icelake", "zen4", "neoverse-n2" };
+	/* Without a model, all are parsed to find one that fits, which costs as much as 20 inputs. */
+	const char *model = size % GUESS_EVERY ? models[size % G_N_ELEMENTS(models)] : NULL;
 	g_autoptr(settings_t) settings = settings_new();
 	g_autoptr(result_t) result = NULL;
 

@@ -34,7 +34,11 @@ static bool load(void)
 	return true;
 }
 #else
-#define LIB(name) ((typeof(name) *)dlsym(library, #name))
+#define LIB(name) \
+	({ \
+		static typeof(name) *found; \
+		found = found ?: dlsym(library, #name); \
+	})
 
 static void *library;
 

@@ -59,6 +59,16 @@ static const struct kind reports[] = {
 static const struct kind ctf_metadata = { .name = "a CTF trace's metadata",
 					  .advice = RECORD_INSTEAD };
 
+/* Every text that is imported passes here, so each expression is compiled only once. */
+static bool is_report(size_t index, const char *head)
+{
+	static GRegex *compiled[G_N_ELEMENTS(reports)];
+
+	if (!compiled[index])
+		compiled[index] = g_regex_new(reports[index].magic, G_REGEX_RAW, 0, NULL);
+	return g_regex_match(compiled[index], head, 0, NULL);
+}
+
 static const struct kind *kind_of(const struct import_source *source)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
@@ -66,7 +76,7 @@ static const struct kind *kind_of(const struct import_source *source)
 		    g_str_has_prefix(source->head + kinds[i].offset, kinds[i].magic))
 			return &kinds[i];
 	for (size_t i = 0; i < G_N_ELEMENTS(reports); i++)
-		if (g_regex_match_simple(reports[i].magic, source->head, G_REGEX_RAW, 0))
+		if (is_report(i, source->head))
 			return &reports[i];
 	return is_ctf_metadata(source->head) ? &ctf_metadata : NULL;
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "import/ftrace/duplicates.h"
 
-#include "base/sysfs.h"
-
 /* Each instance reads the clock itself, and may save a stack before the next one has its turn. */
 #define COPY_WITHIN_NS (10 * NSEC_PER_MSEC)
 /* Copies with one time stamp may be listed an instance at a time, so they need not be neighbours. */
@@ -23,18 +21,20 @@ struct recent_events {
 struct duplicates {
 	u32 nr_instances;
 	u32 instances[MAX_INSTANCES];
-	struct recent_events *cpus[MAX_CPUS];
+	GPtrArray *cpus; /* of struct recent_events, or NULL */
 };
 
 struct duplicates *duplicates_new(void)
 {
-	return g_new0(struct duplicates, 1);
+	struct duplicates *duplicates = g_new0(struct duplicates, 1);
+
+	duplicates->cpus = g_ptr_array_new_with_free_func(g_free);
+	return duplicates;
 }
 
 void duplicates_free(struct duplicates *duplicates)
 {
-	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++)
-		g_free(duplicates->cpus[cpu]);
+	g_ptr_array_unref(duplicates->cpus);
 	g_free(duplicates);
 }
 
@@ -50,6 +50,15 @@ static u64 bit_of(struct duplicates *duplicates, u32 instance)
 	return 1ULL << MIN(index, MAX_INSTANCES - 1U);
 }
 
+static struct recent_events *recent_of(GPtrArray *cpus, u32 cpu)
+{
+	if (G_UNLIKELY(cpu >= cpus->len))
+		g_ptr_array_set_size(cpus, (gint)cpu + 1);
+	if (G_UNLIKELY(!cpus->pdata[cpu]))
+		cpus->pdata[cpu] = g_new0(struct recent_events, 1);
+	return cpus->pdata[cpu];
+}
+
 bool duplicates_is_copy(struct duplicates *duplicates, const struct ftrace_record *record)
 {
 	struct recent_events *recent;
@@ -58,9 +67,7 @@ bool duplicates_is_copy(struct duplicates *duplicates, const struct ftrace_recor
 	if (!record->text_hash)
 		return false;
 	bit = bit_of(duplicates, record->instance);
-	if (G_UNLIKELY(!duplicates->cpus[record->cpu]))
-		duplicates->cpus[record->cpu] = g_new0(struct recent_events, 1);
-	recent = duplicates->cpus[record->cpu];
+	recent = recent_of(duplicates->cpus, record->cpu);
 	/* An event that really repeats does so in one instance too, so each gives it only once. */
 	for (u32 age = 1; duplicates->nr_instances > 1 && age <= REMEMBERED; age++) {
 		struct recent_event *event = &recent->events[(recent->next - age) % REMEMBERED];

@@ -3,6 +3,8 @@
 #include "import/ftrace/reorder.h"
 
 #define NR_SLOTS (REORDER_WINDOW + 1)
+/* Slots are made in blocks as they are needed, since a short trace needs few. */
+#define BLOCK_SLOTS 256
 
 struct reorder {
 	struct ftrace_record *blank;
@@ -11,8 +13,8 @@ struct reorder {
 	u32 queued;
 	u64 newest_ns;
 	GTree *stragglers;
-	struct ftrace_record *queue[NR_SLOTS];
-	struct ftrace_record slots[NR_SLOTS];
+	GPtrArray *blocks;
+	struct ftrace_record **queue; /* of NR_SLOTS */
 };
 
 static int compare(const void *first, const void *second)
@@ -24,20 +26,37 @@ static int compare(const void *first, const void *second)
 	return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
+static void free_block(void *block)
+{
+	struct ftrace_record *slots = block;
+
+	for (u32 i = 0; i < BLOCK_SLOTS; i++)
+		if (slots[i].text)
+			g_string_free(slots[i].text, TRUE);
+	g_free(block);
+}
+
+static void add_block(struct reorder *reorder)
+{
+	reorder->blank = g_new0(struct ftrace_record, BLOCK_SLOTS);
+	g_ptr_array_add(reorder->blocks, reorder->blank);
+}
+
 struct reorder *reorder_new(void)
 {
 	struct reorder *reorder = g_new0(struct reorder, 1);
 
-	reorder->blank = reorder->slots;
+	reorder->blocks = g_ptr_array_new_with_free_func(free_block);
+	reorder->queue = g_new(struct ftrace_record *, NR_SLOTS);
+	add_block(reorder);
 	reorder->stragglers = g_tree_new(compare);
 	return reorder;
 }
 
 void reorder_free(struct reorder *reorder)
 {
-	for (u32 i = 0; i < NR_SLOTS; i++)
-		if (reorder->slots[i].text)
-			g_string_free(reorder->slots[i].text, TRUE);
+	g_ptr_array_unref(reorder->blocks);
+	g_free(reorder->queue);
 	g_tree_unref(reorder->stragglers);
 	g_free(reorder);
 }
@@ -81,6 +100,9 @@ const struct ftrace_record *reorder_push(struct reorder *reorder)
 	}
 	if (++reorder->pushed >= NR_SLOTS)
 		return reorder_drain(reorder);
-	reorder->blank++;
+	if (reorder->pushed % BLOCK_SLOTS)
+		reorder->blank++;
+	else
+		add_block(reorder);
 	return NULL;
 }
