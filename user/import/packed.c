@@ -34,9 +34,9 @@ static bool load(void)
 	return true;
 }
 #else
-#define LIB(name) \
-	({ \
-		static typeof(name) *found; \
+#define LIB(name)                                       \
+	({                                              \
+		static typeof(name) *found;             \
 		found = found ?: dlsym(library, #name); \
 	})
 

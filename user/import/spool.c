@@ -8,7 +8,8 @@
 
 bool spool_fail(const struct spool *spool, GError **error)
 {
-	return fail_errno(error, "cannot keep a temporary copy of %s in %s (TMPDIR chooses another place)",
+	return fail_errno(error,
+			  "cannot keep a temporary copy of %s in %s (TMPDIR chooses another place)",
 			  spool->name, g_get_tmp_dir());
 }
 

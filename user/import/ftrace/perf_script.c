@@ -278,11 +278,13 @@ bool perf_script_read_sample(struct perf_script *script, const struct event_pars
 char *perf_script_read_untimed_head(struct perf_script *script, char *line,
 				    struct ftrace_record *record)
 {
-	static const char *const usual[] = { "cycles", "-clock", "instructions", "-faults", "-misses" };
+	static const char *const usual[] = { "cycles", "-clock", "instructions", "-faults",
+					     "-misses" };
 	char *text = ftrace_parse_head_without_time(line, record);
 
 	for (size_t i = 0; text && i < G_N_ELEMENTS(usual); i++)
-		script->lacks_times |= !!memmem(text, strcspn(text, ":"), usual[i], strlen(usual[i]));
+		script->lacks_times |= !!memmem(text, strcspn(text, ":"), usual[i],
+						strlen(usual[i]));
 	return script->lacks_times ? text : NULL;
 }
 

@@ -31,7 +31,9 @@ static struct pattern plain_pattern = {
 	"(?:\\s+\\((?<unit>[A-Za-z]+)\\))?(?:\\s+\\[(?<pmu>[A-Za-z]\\w*)\\])?"
 	"(?:\\s+(?<cgroup>[^\\s#(\\[]\\S*))?(?:\\s*#.*|\\s+[(\\[].*%\\s*[)\\]])?$"
 };
-static struct pattern share_pattern = { "[(\\[](?:scaled from)?\\s*(?<share>\\d+(?:[.,]\\d+)?)\\s*%\\s*[)\\]]$" };
+static struct pattern share_pattern = {
+	"[(\\[](?:scaled from)?\\s*(?<share>\\d+(?:[.,]\\d+)?)\\s*%\\s*[)\\]]$"
+};
 static struct pattern grouped_pattern = {
 	"^(?:\\d+|[1-9]\\d{0,2}([.,' ])(?:\\d{2,3}\\1)*\\d{3}|[1-9]\\d{0,3}(?:,\\d{4}){2,})$"
 };
@@ -77,8 +79,8 @@ void count_set_value(struct stat_line *line, const char *text)
 		return;
 	}
 	line->value = may_be_grouped(line, text) ? grouped_number(text) : decimal(text);
-	if (is_abbreviated(line) || !g_ascii_isdigit(*text) || text[strspn(text, "0123456789.,' ")] ||
-	    !(line->value <= (double)G_MAXUINT64))
+	if (is_abbreviated(line) || !g_ascii_isdigit(*text) ||
+	    text[strspn(text, "0123456789.,' ")] || !(line->value <= (double)G_MAXUINT64))
 		line->kind = STAT_MALFORMED;
 }
 

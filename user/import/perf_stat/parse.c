@@ -272,7 +272,8 @@ void stat_parser_read(struct stat_parser *parser, const char *text, struct stat_
 bool stat_parser_doubts_end(const struct stat_parser *parser, const char *text,
 			    const struct stat_line *line)
 {
-	struct pattern *end = line->kind == STAT_COUNT ? &end_patterns[line->form] : &row_end_pattern;
+	struct pattern *end = line->kind == STAT_COUNT ? &end_patterns[line->form] :
+							 &row_end_pattern;
 
 	if (has_figures(line))
 		return parser->figures[1]->len && pattern_fits(end, parser->figures[1]->str) &&

@@ -171,7 +171,8 @@ static void read_lines(struct runs *runs, FILE *stream)
 	interval_filter_end(intervals);
 	release_held(runs);
 	if (is_cut && !runs->current->is_over)
-		g_ptr_array_add(runs->current->notes, "The last line is cut short; the rest is used.");
+		g_ptr_array_add(runs->current->notes,
+				"The last line is cut short; the rest is used.");
 	end_run(runs, true);
 }
 

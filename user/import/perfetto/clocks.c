@@ -137,7 +137,8 @@ u64 clocks_suspended_ns(const struct perfetto *trace)
 	if (!array || trace->ftrace_clock != PERFETTO_CLOCK_BOOT)
 		return 0;
 	for (guint i = 1; i < array->len; i++) {
-		const struct clock_pair *to = &g_array_index(array, struct clock_pair, i), *from = to - 1;
+		const struct clock_pair *to = &g_array_index(array, struct clock_pair, i),
+					*from = to - 1;
 		const u64 start_ns = MAX(from->boot_ns, trace->first_ns);
 		const u64 end_ns = MIN(to->boot_ns, trace->last_ns);
 
