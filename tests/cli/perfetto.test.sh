@@ -30,7 +30,7 @@ test_every_encoding_and_order_gives_the_same_result() {
 	expect_eq "$(rows out.pwr wakeups reason,count --group-by reason)" 'user-timer 20000'
 	expect_eq "$(rows out.pwr tasks tid,cpu_time_ns --cpu 7)" "1007 $((2499 * 200000 + 9000))"
 	invent-perfetto 25 >trace
-	TMPDIR=/nonexistent expect_error 'cannot sort the events in /nonexistent .TMPDIR' \
+	TMPDIR=/nonexistent expect_error 'sorted events in /nonexistent .TMPDIR' \
 		pwrread import trace -o out.pwr
 }
 
@@ -238,4 +238,17 @@ test_text_that_begins_with_a_line_feed_is_still_text() {
 	printf '\n%s' '  a-1 [000] 1.0: cpu_idle: state=0 cpu_id=0' '  a-1 [000] 2.0: cpu_idle: state=-1 cpu_id=0' |
 		pwrread import - -o out.pwr
 	expect_eq "$(metric out.pwr wakeups)" 1
+}
+
+test_a_suspend_that_only_the_clocks_show_is_noted() {
+	local clocks='snapshot(-9000000, {3: -9000000}), snapshot(0, {3: -8000000}), snapshot(6000000, {3: -7000000})'
+
+	import_encoded <<<"write($clocks, bundle(0, naps(0, 5999000)))"
+	expect_match notes 'suspended for at least 5\.0 s'
+	import_encoded <<<"write($clocks, bundle(0, naps(0, 900000)))"
+	expect_no_match notes suspended
+	import_encoded <<<"write($clocks, bundle(0, naps(0, 5999000) + [
+		event(500000, 7, 113, 'syscore_suspend', 0, 1), event(5500000, 7, 113, 'syscore_resume', 0, 0)]))"
+	expect_eq "$(cpu_time suspended 0)" 5000000000
+	expect_no_match notes 'clocks show'
 }

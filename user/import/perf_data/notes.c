@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the user should know of how the file was recorded, and of what in it is not used. */
 #include "base/text.h"
+#include "import/ftrace/perf_script.h"
 #include "import/perf_data/recording.h"
 
 #define MAX_NAMED_UNUSED 12
@@ -22,6 +23,19 @@ static void list_unused_fields(struct recording *recording)
 	}
 }
 
+/* At a frequency the period varies, and only the samples have it. A group's counts stand in for it. */
+static bool lacks_periods(const struct recording *recording)
+{
+	for (guint i = 0; i < recording->events->len; i++) {
+		const struct recorded_event *event = recording->events->pdata[i];
+
+		if (event->use == USE_AS_SAMPLES && !event->period &&
+		    !(event->sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ)))
+			return true;
+	}
+	return false;
+}
+
 void recording_write_notes(struct recording *recording)
 {
 	g_autofree char *malformed = text_count((s64)recording->malformed);
@@ -33,7 +47,9 @@ void recording_write_notes(struct recording *recording)
 	if (recording->follows_tasks && recording->machine.nr_counters)
 		writer_property(writer, "sampling_target", "what perf was told to follow");
 	if (!recording->first_ns)
-		writer_note(writer, "The samples have no time stamps, so the duration is unknown.");
+		writer_note(writer, NO_TIMES_NOTE);
+	if (lacks_periods(recording))
+		writer_note(writer, NO_PERIODS_NOTE "; 'perf record --period' records them.");
 	if (recording->overwrites)
 		writer_note(
 			writer,
