@@ -11,7 +11,7 @@ PRETTIER := $(WEB_RUN)/prettier --log-level warn --use-tabs --tab-width 4 --prin
 
 LINT_TARGETS += lint-web-format lint-eslint lint-types
 
-.PHONY: web web-tools format-web lint-web-format lint-eslint lint-types
+.PHONY: web web-firefox web-sweep web-tools format-web lint-web-format lint-eslint lint-types
 
 $(WEB_TOOLS): tests/web/package.json tests/web/package-lock.json
 	$(call show,NPM,$(@D))
@@ -35,3 +35,10 @@ lint-types: $(WEB_TOOLS)
 web: user tools $(UNIT_FIXTURES) $(WEB_TOOLS) ## tests of the page in Chromium; FILTER=regex
 	@scripts/deps.sh browser
 	@tests/web/run.sh '$(FILTER)'
+
+web-firefox: user tools $(UNIT_FIXTURES) $(WEB_TOOLS) ## the same in Firefox
+	@scripts/deps.sh firefox
+	@BROWSER_KIND=firefox tests/web/run.sh '$(FILTER)'
+
+web-sweep: ## compare every grouping in the page with the command line, and not just a sample
+	@SWEEP=all $(MAKE) web FILTER='^sweep'

@@ -3,7 +3,7 @@
  * Usage: invent-server SECONDS STORM-HZ >FILE
  * Writes the result of two packages of two CPUs, each of another core type, under five meters that
  * overlap. Every 20 ms a sleep of ingest.service begins a chain through two more processes, all of
- * which are sampled in a main(). A timer fires at STORM-HZ for the middle half of the time. CPU 3
+ * which are sampled in a main(). The last draws frames. A timer fires at STORM-HZ for the middle half of the time. CPU 3
  * runs the threads of a pool, each for longer than the last, and loses events once.
  */
 #include <sys/sendfile.h>
@@ -79,6 +79,7 @@ static void work(const struct program *program, s64 round)
 	const u64 frames[] = { kernel_address("memcpy"),
 			       kernel_address(program->main) + CALL_OFFSET };
 	const u64 in_main = kernel_address(program->main);
+	const bool is_last = program == &chain[G_N_ELEMENTS(chain) - 1];
 
 	switch_to(program->pid, program->name);
 	for (u16 counter = 0; counter < 2; counter++)
@@ -87,7 +88,11 @@ static void work(const struct program *program, s64 round)
 		     .sample = { .counter = counter,
 				 .nr_kernel = round % 3 ? 2 : 1,
 				 .frames = round % 3 ? frames : &in_main });
+	if (is_last)
+		emit(EV_MARKER, .text = "B|300|Choreographer#doFrame");
 	after(2 * MS);
+	if (is_last)
+		emit(EV_MARKER, .text = "E|300");
 }
 
 static void relay(s64 round, u32 nap)

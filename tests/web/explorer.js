@@ -84,6 +84,21 @@ class Explorer {
 		);
 	}
 
+	/** The address is written a moment after a burst of changes. */
+	async reload() {
+		await this.page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 150)));
+		await this.page.reload();
+		await this.page.locator("nav.places").waitFor();
+	}
+
+	async command() {
+		return (await this.texts(".command code"))[0];
+	}
+
+	async caveats() {
+		return (await this.texts(".caveat")).join(" ");
+	}
+
 	async openTab() {
 		return (await this.texts("[role=tab][aria-selected=true]")).at(-1);
 	}
@@ -137,14 +152,6 @@ class Explorer {
 		);
 	}
 
-	async filterTime(from, to) {
-		await this.press("place Timeline");
-		await this.control("From").fill(`${from}`);
-		await this.control("To").fill(`${to}`);
-		await this.type("Enter");
-		await this.press("Zoom and filter in");
-	}
-
 	/** A point of a swimlane, by the fraction of its width. */
 	async pointAt(swimlane, fraction) {
 		const { x, y, width, height } = await this.control(swimlane).boundingBox();
@@ -152,13 +159,15 @@ class Explorer {
 		await this.page.mouse.move(x + width * fraction, y + height / 2);
 	}
 
-	async copied(button) {
-		await this.control(button).click();
-		await this.page.getByText("Copied.").waitFor();
-		return this.page.evaluate(() => {
-			document.getElementById("status").replaceChildren();
-			return navigator.clipboard.readText();
-		});
+	/** What a button hands to the clipboard, which not every browser lets a test read. */
+	copied(button) {
+		return this.control(button).evaluate(
+			(element) =>
+				new Promise((resolve) => {
+					navigator.clipboard.writeText = async (text) => resolve(text);
+					element.click();
+				}),
+		);
 	}
 }
 
@@ -173,7 +182,6 @@ function pageTest(name, command, body, options = {}) {
 		const context = await (
 			await (browser ??= launch())
 		).newContext({
-			permissions: ["clipboard-read", "clipboard-write"],
 			viewport: { width: 1280, height: 800 },
 		});
 		const page = await context.newPage();

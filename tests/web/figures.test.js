@@ -14,26 +14,30 @@ function sweepTest(name, command, sweep, options) {
 		const counts = await sweepResult(page, command(), sweep);
 
 		context.diagnostic(JSON.stringify(counts));
-		assert.ok(counts.compared > 10 * counts.refused);
+		assert.equal(counts.refused, 0);
 		assert.ok(counts.filtered >= sweep.filters.length);
 	};
 
 	pageTest(`sweep: ${name}`, command, body, options);
 }
 
-sweepTest("meters, services, core types, samples and loss", () => `pwrread report ${server()}`, {
-	filters: [
-		...["cpu=0", "pid=200", "pid=407", "comm=sink", "process=pool", "unit=ingest.service"],
-		...[
-			"cgroup=/system.slice",
-			"reason=task",
-			"object=foo_poll",
-			TIME,
-			`cpu=0&unit=ingest.service&${TIME}`,
+sweepTest(
+	"meters, services, core types, samples, loss and frames",
+	() => `pwrread report ${server()}`,
+	{
+		filters: [
+			...["cpu=0", "pid=200", "pid=407", "comm=sink", "process=pool", "unit=ingest.service"],
+			...[
+				"cgroup=/system.slice",
+				"reason=task",
+				"object=foo_poll",
+				TIME,
+				`cpu=0&unit=ingest.service&${TIME}`,
+			],
 		],
-	],
-	oneIn: 29,
-});
+		oneIn: process.env.SWEEP === "all" ? 1 : 29,
+	},
+);
 
 sweepTest("frames, markers and a storm", () => `pwrread report ${stormy()}`, {
 	filters: ["cpu=2", "pid=10", "reason=user-timer&object=epoll_wait", TIME],
@@ -54,7 +58,7 @@ sweepTest("top-down metrics and counts", () => `pwrread report ${counted()}`, {
 sweepTest(
 	"a page that was made with options",
 	() =>
-		`pwrread report ${stormy()} --slow-frames --frame-budget 7ms --storm-rate 50 --sysroot / --samples`,
+		`pwrread report ${stormy()} --between Choreographer#doFrame,Choreographer#doFrame --frame-budget 7ms --storm-rate 50 --sysroot / --samples`,
 	{ filters: ["cpu=1", "pid=10", TIME], oneIn: 400 },
 );
 

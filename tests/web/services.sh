@@ -33,7 +33,6 @@ cat >pipeline.py <<-'END'
 	feed(queues[0])
 END
 start_service ingest.service python3 pipeline.py
-start_service cache.service sh -c 'echo ready; exec redis-server --port 0 --unixsocket redis.sock --save "" --hz 100'
 start_service billing.service python3 worker.py
 billing=$!
 
@@ -41,6 +40,6 @@ kill -STOP $billing
 (sleep 3 && kill -CONT $billing && sleep 4 && kill -STOP $billing) &
 pwrread record -d 10 --stacks -o /out/before.pwr
 pwrread record -d 6 --stacks -o /out/after.pwr
-for service in ingest cache billing; do
+for service in ingest billing; do
 	stop_service $service.service
 done

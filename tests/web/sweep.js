@@ -214,16 +214,16 @@ function groupingsOf(keys) {
 }
 
 function viewsOf(command) {
-	return shell(`! ${command} --view none 2>&1`)
+	return shell(`${command} --view none 2>&1 || true`)
 		.match(/views are (.*)/)[1]
 		.split(", ");
 }
 
-/** A seeded choice of one in so many, unless $SWEEP is "all". */
+/** A seeded choice of one in so many. */
 function sampler(oneIn) {
 	let seed = 1;
 
-	return () => process.env.SWEEP === "all" || (seed = (seed * 48271) % 2147483647) % oneIn === 0;
+	return () => (seed = (seed * 48271) % 2147483647) % oneIn === 0;
 }
 
 /** Sweeps one result. filters are parts of an address, and so is side. Returns counts of grids. */

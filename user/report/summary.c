@@ -48,7 +48,7 @@ static void append_word(GString *line, const char *text)
 
 GArray *summary_options(const struct settings *settings)
 {
-	static const char *const groups[] = { "filter", "analysis", "symbols" };
+	static const char *const groups[] = { "filter", "analysis", "symbols", "view" };
 	g_autoptr(GPtrArray) specs = g_ptr_array_new();
 	GArray *given = g_array_new(FALSE, FALSE, sizeof(struct given_option));
 
@@ -57,6 +57,9 @@ GArray *summary_options(const struct settings *settings)
 	for (guint i = 0; i < specs->len; i++) {
 		const struct option_spec *spec = specs->pdata[i];
 
+		/* The rest of this group say what is shown, and not what its figures are. */
+		if (!strcmp(spec->group, "view") && strcmp(spec->name, "cpu-model") != 0)
+			continue;
 		for (const char *const *value = settings_all(settings, spec->name); *value; value++)
 			g_array_append_vals(
 				given, &(struct given_option){ spec, spec->value ? *value : NULL },

@@ -4,6 +4,8 @@
 #include "report/core_type_key.h"
 #include "report/summary.h"
 
+#define FEW_ROWS 20
+
 /* A grain is filled by as many keys as possible: the first of these that gives few enough rows. */
 enum detail {
 	BY_ALL_KEYS,
@@ -102,6 +104,26 @@ static char *keys_of_grain(const struct grid *grid, const struct grain *grain, e
 	return g_string_free(keys, FALSE);
 }
 
+/* A small view gets each grouping by one or two keys that no grain can give. */
+static void add_unmerged_groupings(const struct grid *grid)
+{
+	const struct table *all = grid->columns;
+
+	for (u32 first = 0; first < all->nr_columns; first++) {
+		for (u32 second = first; second < all->nr_columns; second++) {
+			g_autofree char *keys = g_strjoin(",", all->columns[first].name,
+							  all->columns[second].name, NULL);
+			g_autoptr(table_t) table = view_prepare(grid->view, grid->analysis, keys,
+								NULL);
+
+			if (!table || !grid->view->grains[table->grain].never_merges)
+				continue;
+			fill_undivided(grid, table);
+			add_exact(grid, table);
+		}
+	}
+}
+
 /* Sums over a part of the rows would be wrong, so a grain with too many has no table. */
 static void add_grain(const struct grid *grid, u32 index)
 {
@@ -128,6 +150,14 @@ static void add_grain(const struct grid *grid, u32 index)
 static bool fits_any(const struct grain *grain)
 {
 	return !grain->with && !grain->without && !grain->only;
+}
+
+static bool has_unmerged_grain(const struct view *view)
+{
+	for (u32 i = 0; i < MAX_GRAINS; i++)
+		if (view->grains[i].never_merges)
+			return true;
+	return false;
 }
 
 static bool has_optional_keys(const struct table *table)
@@ -192,6 +222,8 @@ static void add_view(struct grid *grid, struct json_object *views)
 		return;
 	}
 	add_exact(grid, usual);
+	if (usual->rows->len && usual->rows->len <= FEW_ROWS && has_unmerged_grain(view))
+		add_unmerged_groupings(grid);
 	g_ptr_array_set_size(usual->rows, 0);
 	if (asked_keys)
 		add_grouping(grid, asked_keys);

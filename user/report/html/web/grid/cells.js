@@ -70,6 +70,28 @@ export function joinedCell(columns, row) {
 	return element("td", { class: "text joined" }, parts.length ? parts : "–");
 }
 
+/** Whether a column holds sentences or formulas, which need more room than a column has.
+ * @param {Column} column @param {Row[]} rows */
+export function isProse({ name, type }, rows) {
+	return type === "text" && rows.some(({ cells }) => `${cells[name]}`.length > 2 * LONG_TEXT);
+}
+
+/** One cell for all of those, a paragraph each. @param {Column[]} columns @param {Row} row */
+export function proseCell(columns, { cells }) {
+	const paragraphs = columns.map(
+		({ name }) =>
+			Boolean(cells[name]) &&
+			element(
+				"p",
+				{ "data-column": name, "data-value": cells[name] },
+				columns.length > 1 && element("small", {}, name),
+				`${cells[name]}`,
+			),
+	);
+
+	return element("td", { class: "text prose" }, paragraphs);
+}
+
 /** Roughly how many pixels the columns would need side by side.
  * @param {Column[]} columns @param {Row[]} rows */
 export function widthOf(columns, rows) {

@@ -18,7 +18,15 @@ import {
 import { columnTitle, formatCount, formatValue } from "page/base/format.js";
 import { isFiltering } from "page/figures/filter.js";
 import { SAMPLE_VIEWS } from "page/figures/samples.js";
-import { alignment, dataCell, joinedCell, valuesOf, widthOf } from "page/grid/cells.js";
+import {
+	alignment,
+	dataCell,
+	isProse,
+	joinedCell,
+	proseCell,
+	valuesOf,
+	widthOf,
+} from "page/grid/cells.js";
 import { culpritOfLine, termsOfLine, timeOfLine } from "page/grid/narrow.js";
 import { Sheet } from "page/grid/sheet.js";
 import { functionOfLine, scrollToHottest, sourcePane } from "page/grid/source.js";
@@ -29,6 +37,10 @@ import { changeTab, openTab } from "page/shell/state.js";
 
 const ROWS_AT_ONCE = 200;
 const MARGIN_PIXELS = 100;
+const PROSE_PIXELS = 200;
+const DOUBLE_CLICK_MS = 500;
+
+let lastClick = { id: "", time: 0 };
 
 /** @param {Line} line */
 function labelOf({ frames, keys, group }) {
@@ -50,11 +62,14 @@ class Grid {
 		this.hasLinks = this.links.some(Boolean);
 		const rows = sheet.lines.slice(0, ROWS_AT_ONCE).map(({ group }) => group);
 
+		this.prose = this.measures.filter((column) => isProse(column, rows));
+		this.figures = this.measures.filter((column) => !this.prose.includes(column));
 		// Keys share one cell where their columns would push the figures off the screen.
 		this.isJoined =
 			!sheet.hasParents &&
 			this.keys.length > 2 &&
-			widthOf([...this.keys, ...this.measures], rows) > innerWidth - MARGIN_PIXELS;
+			widthOf([...this.keys, ...this.measures], rows) + (this.prose.length && PROSE_PIXELS) >
+				innerWidth - MARGIN_PIXELS;
 	}
 
 	/** Where a line leads. @param {Line} line */
@@ -118,6 +133,16 @@ class Grid {
 		changeTab({ selected: line.id, showsSource: true });
 		control("source")?.focus();
 		scrollToHottest();
+	}
+
+	/** The first click replaces the row, after which Firefox sees no double click.
+	 * @param {MouseEvent} event @param {Line} line */
+	onClick({ timeStamp }, line) {
+		const isSecond = line.id === lastClick.id && timeStamp - lastClick.time < DOUBLE_CLICK_MS;
+
+		lastClick = { id: line.id, time: timeStamp };
+		if (isSecond) this.open(line);
+		else this.select(line);
 	}
 
 	/** @param {KeyboardEvent} event @param {Line} line @param {number} index */
@@ -213,13 +238,13 @@ class Grid {
 				"aria-selected": line === selected,
 				"aria-level": line.depth + 1,
 				"aria-expanded": line.expanded,
-				onclick: (/** @type {MouseEvent} */ { detail }) =>
-					detail === 2 ? this.open(line) : this.select(line),
+				onclick: (/** @type {MouseEvent} */ event) => this.onClick(event, line),
 				onkeydown: (/** @type {KeyboardEvent} */ event) => this.onKey(event, line, index),
 			},
 			this.hasLinks && this.linkCell(index),
 			this.keyCells(line),
-			this.measures.map((column) => dataCell(column, line.group, unit)),
+			this.figures.map((column) => dataCell(column, line.group, unit)),
+			this.prose.length > 0 && proseCell(this.prose, line.group),
 		);
 	}
 
@@ -263,7 +288,9 @@ class Grid {
 				{ class: "joined" },
 				keys.flatMap(({ children }) => [...children]),
 			);
-		const measures = this.measures.map((column) => this.heading(column));
+		const measures = this.figures.map((column) => this.heading(column));
+		const prose =
+			this.prose.length > 0 && element("th", {}, this.prose.map(columnTitle).join(", "));
 		const rows = lines.slice(0, this.limit).map((line, index) => this.row(line, index));
 
 		return element(
@@ -272,7 +299,7 @@ class Grid {
 			element(
 				"thead",
 				{},
-				element("tr", {}, this.hasLinks && element("th"), joined || keys, measures),
+				element("tr", {}, this.hasLinks && element("th"), joined || keys, measures, prose),
 			),
 			element("tbody", {}, rows),
 		);

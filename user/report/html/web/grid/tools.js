@@ -86,6 +86,9 @@ function commandOf({ view, side, keys, usualKeys, sort, state: { descending } },
 /** @param {Sheet} sheet */
 export function commandLine(sheet) {
 	const lacking = pageOnlyTerms(sheet.filter).join(", ");
+	const choosesFrames =
+		isFiltering(sheet.filter) &&
+		sheet.side?.result.options.some(({ name }) => name === "slow-frames");
 
 	return element(
 		"p",
@@ -94,6 +97,8 @@ export function commandLine(sheet) {
 			? `On the command line, which cannot filter by ${lacking}: `
 			: "On the command line: ",
 		commandOf(sheet, sheet.filter),
+		choosesFrames &&
+			" There the filter chooses among the slow frames too, so it may keep less time.",
 	);
 }
 

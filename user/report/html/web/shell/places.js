@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The page's places, each for one question, and their tabs.
 import { viewOf } from "page/figures/views.js";
-import { shownViews } from "page/shell/state.js";
+import { shownViews, state } from "page/shell/state.js";
 
 /** The last place also gets any view that is not named here.
  * @type {{title: string, tabs: Record<string, string>}[]} */
@@ -88,6 +88,7 @@ function viewOfTab(tab) {
 
 /** @param {string} tab */
 export function hasData(tab) {
+	if (tab === "timeline") return state.data.results.some(({ tracks }) => tracks.length);
 	return !viewOfTab(tab)?.isEmpty;
 }
 

@@ -325,9 +325,9 @@ export class Timeline {
 			"div",
 			{
 				class: group ? "name grouped" : "name",
-				draggable: true,
+
 				title,
-				ondragstart: () => (this.dragged = swimlane),
+				onpointerdown: () => (this.dragged = swimlane),
 			},
 			element("span", {}, title),
 			element("small", {}, subtitle),
@@ -337,8 +337,7 @@ export class Timeline {
 			"div",
 			{
 				class: "swimlane",
-				ondragover: (/** @type {Event} */ event) => event.preventDefault(),
-				ondrop: () => this.moveSwimlane(this.dragged, index),
+				onpointerup: () => this.moveSwimlane(this.dragged, index),
 			},
 			name,
 			this.canvases[index],
@@ -426,6 +425,7 @@ export class Timeline {
 	draw() {
 		const { side } = this;
 		const { search, limit } = tabState();
+		const drop = () => (this.dragged = null);
 		const more = () => {
 			changeTab({ limit: 4 * (limit ?? THREADS_AT_FIRST) });
 			control("more")?.scrollIntoView({ block: "nearest" });
@@ -453,7 +453,7 @@ export class Timeline {
 			this.notice,
 			element(
 				"div",
-				{ class: "swimlanes" },
+				{ class: "swimlanes", onpointerup: drop, onpointerleave: drop },
 				element("div", { class: "swimlane axis" }, element("div", {}), this.axis),
 				this.swimlanes.flatMap((swimlane, index) => this.rows(swimlane, index)),
 				element("div", { class: "overlay" }, this.shade, this.arrows),
@@ -462,7 +462,11 @@ export class Timeline {
 				"p",
 				{},
 				!this.swimlanes.length &&
-					(search ? "No swimlane has that text." : "The filter keeps nothing."),
+					(search
+						? "No swimlane has that text."
+						: side.result.tracks.length
+							? "The filter keeps nothing."
+							: "This result has only totals. A capture or an imported trace has a timeline."),
 				this.hiddenThreads > 0 &&
 					button(`Show more threads (${formatCount(this.hiddenThreads)} left)`, more, {
 						"data-id": "more",
