@@ -3,7 +3,7 @@
 #ifndef PWR_IMPORT_PERF_DATA_INFLATER_H
 #define PWR_IMPORT_PERF_DATA_INFLATER_H
 
-#include "import/perf_data/bytes.h"
+#include "tracepoints/bytes.h"
 #include "import/spool.h"
 
 /* It starts with only its name set. */

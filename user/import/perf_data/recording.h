@@ -11,7 +11,7 @@
 #include <linux/perf_event.h>
 
 #include "base/settings.h"
-#include "import/perf_data/bytes.h"
+#include "tracepoints/bytes.h"
 #include "symbols/imported.h"
 #include "symbols/symbols.h"
 #include "tracepoints/decoder.h"

@@ -3,8 +3,8 @@
  * A cursor for fields of a fixed width, in the recording machine's byte order. A read past the end
  * gives zero or nothing and sets .bad, so a parser checks once.
  */
-#ifndef PWR_IMPORT_PERF_DATA_BYTES_H
-#define PWR_IMPORT_PERF_DATA_BYTES_H
+#ifndef PWR_TRACEPOINTS_BYTES_H
+#define PWR_TRACEPOINTS_BYTES_H
 
 #include "tracepoints/byte_order.h"
 
