@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/kallsyms.h"
 
+/* strtoull() would take longer than all the rest of a line. */
+static char *read_address(char *at, u64 *address)
+{
+	for (; g_ascii_isxdigit(*at); at++)
+		*address = *address << 4 | ((*at & 0xf) + (*at > '9') * 9);
+	return at;
+}
+
 /* A line is "ADDRESS TYPE SYMBOL", and then a tab and "[MODULE]" if there is one. */
 static void parse_line(char *line, GArray *symbols)
 {
 	struct kallsym entry = { 0 };
-	char *at, *module;
+	char *at = read_address(line, &entry.span.start), *module = strchr(at, '\t');
 
-	entry.span.start = g_ascii_strtoull(line, &at, 16);
-	module = strstr(at, "\t[");
-	if (module) {
+	if (module && module[1] == '[') {
 		*module = '\0';
 		*strchrnul(module + 2, ']') = '\0';
 		entry.module = module + 2;
@@ -30,8 +36,12 @@ void kallsyms_parse(struct kallsyms *kallsyms, char *text)
 
 	kallsyms->text = text;
 	kallsyms->functions = symbols;
-	for (char *line; (line = strsep(&text, "\n"));)
+	for (char *line = text, *next; line; line = next) {
+		next = strchr(line, '\n');
+		if (next)
+			*next++ = '\0';
 		parse_line(line, symbols);
+	}
 	spans_sort(symbols);
 	all = (void *)symbols->data;
 	/* Of aliases the kernel prints the first, which the stable sort has kept in front. */

@@ -149,6 +149,19 @@ Test(symbols_kernel, kallsyms_names_only_code_with_a_known_end)
 	kallsyms_clear(&kallsyms);
 }
 
+Test(symbols_kernel, late_lines_are_sorted_in_among_earlier_ones)
+{
+	struct kallsyms kallsyms;
+
+	kallsyms_parse(&kallsyms, g_strdup("1000 T a\n2000 T b\n3000 T c\n4000 T d\n50A0 T f\n"
+					   "6000 T end\n50a0 t alias\n4800 t e\n"));
+	cr_expect_eq(kallsyms.functions->len, 6);
+	cr_expect_str_eq(kallsym_at(&kallsyms, 0x47ff), "d");
+	cr_expect_str_eq(kallsym_at(&kallsyms, 0x509f), "e");
+	cr_expect_str_eq(kallsym_at(&kallsyms, 0x50a0), "f");
+	kallsyms_clear(&kallsyms);
+}
+
 Test(symbols_kernel, a_module_line_with_no_name_gives_no_function)
 {
 	struct kallsyms kallsyms;

@@ -24,11 +24,39 @@ static int compare_spans(const void *left, const void *right)
 	return (a->end < b->end) - (a->end > b->end);
 }
 
+/* How many of the first spans are where sorting would put them. In kallsyms, most are. */
+static guint count_settled(const GArray *spans)
+{
+	guint settled = MIN(spans->len, 1U);
+
+	while (settled < spans->len &&
+	       compare_spans(span_at(spans, settled - 1), span_at(spans, settled)) <= 0)
+		settled++;
+	for (guint i = settled; i < spans->len; i++)
+		while (settled && compare_spans(span_at(spans, settled - 1), span_at(spans, i)) > 0)
+			settled--;
+	return settled;
+}
+
+static void sort_from(GArray *spans, guint first)
+{
+	g_autoptr(GArray) rest = g_array_new(FALSE, FALSE, g_array_get_element_size(spans));
+
+	g_array_append_vals(rest, span_at(spans, first), spans->len - first);
+	g_array_sort(rest, compare_spans);
+	memcpy(span_at(spans, first), rest->data,
+	       (size_t)rest->len * g_array_get_element_size(rest));
+}
+
 void spans_sort(GArray *spans)
 {
+	const guint settled = count_settled(spans);
 	u64 reach = 0;
 
-	g_array_sort(spans, compare_spans);
+	if (settled < spans->len / 2)
+		g_array_sort(spans, compare_spans);
+	else if (settled < spans->len)
+		sort_from(spans, settled);
 	for (guint i = 0; i < spans->len; i++) {
 		struct span *span = span_at(spans, i);
 
