@@ -28,15 +28,22 @@ static bool has_flag(const struct recording *recording, u64 flags, u32 flag)
 
 struct event_id *events_find_id(const struct recording *recording, u64 id)
 {
+	struct event_id *quick = recording->quick_ids[id % G_N_ELEMENTS(recording->quick_ids)];
+
+	if (quick && quick->id == id)
+		return quick;
 	return g_hash_table_lookup(recording->ids, GSIZE_TO_POINTER(id));
 }
 
 void events_add_id(struct recording *recording, struct recorded_event *event, u64 id)
 {
-	if (g_hash_table_size(recording->ids) < MAX_IDS && !events_find_id(recording, id))
-		g_hash_table_insert(recording->ids, GSIZE_TO_POINTER(id),
-				    g_memdup2(&(struct event_id){ event, NO_CPU },
-					      sizeof(struct event_id)));
+	struct event_id *added;
+
+	if (g_hash_table_size(recording->ids) >= MAX_IDS || events_find_id(recording, id))
+		return;
+	added = g_memdup2(&(struct event_id){ event, NO_CPU, id }, sizeof(*added));
+	g_hash_table_insert(recording->ids, GSIZE_TO_POINTER(id), added);
+	recording->quick_ids[id % G_N_ELEMENTS(recording->quick_ids)] = added;
 }
 
 /* The structure has grown over the years, and what an older one lacks reads as 0. */

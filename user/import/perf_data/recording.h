@@ -75,6 +75,7 @@ struct recorded_event {
 struct event_id {
 	struct recorded_event *event;
 	u32 cpu; /* or NO_CPU */
+	u64 id;
 };
 
 /* A range of a file. */
@@ -127,6 +128,8 @@ struct recording {
 
 	GPtrArray *events;
 	GHashTable *ids; /* of struct event_id */
+	/* By their low bits, for speed: the kernel counts ids up, so those rarely collide. */
+	struct event_id *quick_ids[1024];
 	bool follows_tasks; /* rather than all that runs on its CPUs */
 	bool overwrites;
 
