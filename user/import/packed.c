@@ -68,13 +68,19 @@ static struct archive *new_reader(enum packing packing)
 	return archive;
 }
 
+/* Loading libarchive would add a tenth to the time that a short trace of these kinds takes. */
+static bool is_binary_trace(const void *head, size_t size)
+{
+	return size >= 8 && (!memcmp(head, "\x17\x08\x44traci", 8) || !memcmp(head, "PERFILE2", 8));
+}
+
 bool packed_recognises(enum packing packing, const void *head, size_t size)
 {
 	struct archive *archive;
 	bool is_open, is_packed;
 
 	/* Zeros would pass for an empty tar. */
-	if (!size || !*(const char *)head || !load())
+	if (!size || !*(const char *)head || is_binary_trace(head, size) || !load())
 		return false;
 	archive = new_reader(packing);
 	is_open = LIB(archive_read_open_memory)(archive, head, size) == ARCHIVE_OK;

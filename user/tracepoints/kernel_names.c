@@ -1,12 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tracepoints/kernel_names.h"
 
+#define CACHE_BITS 8
+
+struct cached_function {
+	u64 address;
+	const struct kernel_function *function; /* NULL in an unused place */
+};
+
 struct kernel_names {
 	struct functions *functions;
 	symbol_finder find;
 	void *context;
 	GHashTable *by_address[2]; /* of struct kernel_function; by is_return */
 	GHashTable *strings;
+	/* Every timer event and frame asks, and mostly for the same few addresses. */
+	struct cached_function cache[2][1 << CACHE_BITS];
 };
 
 struct kernel_names *kernel_names_new(struct functions *functions, symbol_finder find,
@@ -51,8 +60,8 @@ static const struct kernel_function *look_up(struct kernel_names *names, u64 add
 	return functions_find_at(names->functions, text->str, found.span.start);
 }
 
-const struct kernel_function *kernel_names_function(struct kernel_names *names, u64 address,
-						    bool is_return)
+static const struct kernel_function *function_at(struct kernel_names *names, u64 address,
+						 bool is_return)
 {
 	const struct kernel_function *function = g_hash_table_lookup(names->by_address[is_return],
 								     GSIZE_TO_POINTER(address));
@@ -63,6 +72,18 @@ const struct kernel_function *kernel_names_function(struct kernel_names *names, 
 	g_hash_table_insert(names->by_address[is_return], GSIZE_TO_POINTER(address),
 			    (void *)function);
 	return function;
+}
+
+const struct kernel_function *kernel_names_function(struct kernel_names *names, u64 address,
+						    bool is_return)
+{
+	struct cached_function *cached =
+		&names->cache[is_return][address * 0x9e3779b97f4a7c15ULL >> (64 - CACHE_BITS)];
+
+	if (G_UNLIKELY(cached->address != address || !cached->function))
+		*cached = (struct cached_function){ address,
+						    function_at(names, address, is_return) };
+	return cached->function;
 }
 
 bool kernel_names_push(struct kernel_names *names, struct kernel_stack *stack, u64 address)
@@ -83,6 +104,7 @@ static gboolean is_outdated(void *address, void *value, void *unloaded)
 
 void kernel_names_forget(struct kernel_names *names, const char *unloaded)
 {
+	memset(names->cache, 0, sizeof(names->cache));
 	g_hash_table_foreach_remove(names->by_address[false], is_outdated, (char *)unloaded);
 	g_hash_table_foreach_remove(names->by_address[true], is_outdated, (char *)unloaded);
 }

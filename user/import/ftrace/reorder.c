@@ -6,12 +6,16 @@
 /* Slots are made in blocks as they are needed, since a short trace needs few. */
 #define BLOCK_SLOTS 256
 
+G_STATIC_ASSERT(offsetof(struct ftrace_record, text) + sizeof(GString *) ==
+		sizeof(struct ftrace_record));
+
 struct reorder {
 	struct ftrace_record *blank;
 	u64 pushed;
 	u32 first;
 	u32 queued;
 	u64 newest_ns;
+	u32 nr_stragglers;
 	GTree *stragglers;
 	GPtrArray *blocks;
 	struct ftrace_record **queue; /* of NR_SLOTS */
@@ -63,26 +67,36 @@ void reorder_free(struct reorder *reorder)
 
 struct ftrace_record *reorder_blank(struct reorder *reorder)
 {
-	*reorder->blank = (struct ftrace_record){
-		.sequence = reorder->pushed,
-		.text = reorder->blank->text,
-	};
-	return reorder->blank;
+	const size_t half = offsetof(struct ftrace_record, text) / 2;
+	struct ftrace_record *record = reorder->blank;
+
+	/* In one go, gcc would use 'rep stos', which takes longer to start than these to finish. */
+	memset(record, 0, half);
+	memset((u8 *)record + half, 0, half);
+	record->sequence = reorder->pushed;
+	return record;
+}
+
+static u32 wrapped(u32 place)
+{
+	return place < NR_SLOTS ? place : place - NR_SLOTS;
 }
 
 const struct ftrace_record *reorder_drain(struct reorder *reorder)
 {
 	struct ftrace_record *queued = reorder->queued ? reorder->queue[reorder->first] : NULL;
-	GTreeNode *straggler = g_tree_node_first(reorder->stragglers);
+	GTreeNode *straggler = reorder->nr_stragglers ? g_tree_node_first(reorder->stragglers) :
+							NULL;
 
 	if (straggler && (!queued || compare(g_tree_node_key(straggler), queued) < 0)) {
 		reorder->blank = g_tree_node_key(straggler);
 		g_tree_remove(reorder->stragglers, reorder->blank);
+		reorder->nr_stragglers--;
 		return reorder->blank;
 	}
 	if (queued) {
 		reorder->blank = queued;
-		reorder->first = (reorder->first + 1) % NR_SLOTS;
+		reorder->first = wrapped(reorder->first + 1);
 		reorder->queued--;
 	}
 	return queued;
@@ -94,9 +108,10 @@ const struct ftrace_record *reorder_push(struct reorder *reorder)
 
 	if (record->time_ns >= reorder->newest_ns) {
 		reorder->newest_ns = record->time_ns;
-		reorder->queue[(reorder->first + reorder->queued++) % NR_SLOTS] = record;
+		reorder->queue[wrapped(reorder->first + reorder->queued++)] = record;
 	} else {
 		g_tree_insert(reorder->stragglers, record, NULL);
+		reorder->nr_stragglers++;
 	}
 	if (++reorder->pushed >= NR_SLOTS)
 		return reorder_drain(reorder);
