@@ -13,7 +13,7 @@ ExclusiveArch:  x86_64 aarch64
 BuildRequires:  gcc make pkgconf-pkg-config systemd-rpm-macros
 BuildRequires:  glib2-devel json-c-devel liburing-devel
 BuildRequires:  zlib-devel libdeflate-devel xxhash-devel elfutils-devel binutils-devel
-BuildRequires:  ncurses-devel capstone-devel libpfm-devel libtracecmd-devel libtracefs-devel
+BuildRequires:  ncurses-devel capstone-devel libpfm-devel libtraceevent-devel libtracefs-devel
 BuildRequires:  libzstd-devel elfutils-debuginfod-client-devel libarchive-devel nanopb-devel
 Requires:       libarchive
 Recommends:     %{name}-dkms = %{version}-%{release}

@@ -21,7 +21,7 @@ make_here() {
 }
 
 test_each_missing_optional_library_is_named() {
-	local name optional='capstone libarchive libdebuginfod libpfm4 libtracecmd libtracefs libzstd nanopb ncurses'
+	local name optional='capstone libarchive libdebuginfod libpfm4 libtraceevent libtracefs libzstd nanopb ncurses'
 
 	copy_built_reader
 	# Fewer libraries give fewer folders to include from, which need not compile it all again.
@@ -33,12 +33,12 @@ test_each_missing_optional_library_is_named() {
 	done
 	readelf -d build/pwrread >needed
 	expect_match needed libglib
-	expect_no_match needed 'capstone|libpfm|tracecmd|tracefs|zstd|ncurses'
+	expect_no_match needed 'capstone|libpfm|traceevent|tracefs|zstd|ncurses'
 
 	expect_error 'built without ncurses; .*libncurses-dev' build/pwrread top
 	expect_error 'built without libtracefs; .*libtracefs-dev' build/pwrread --no-module
 	printf '\x17\x08\x44tracing6\0' >trace.dat
-	expect_error 'built without libtracecmd' build/pwrread import trace.dat -o out.pwr
+	expect_error 'built without libtraceevent' build/pwrread import trace.dat -o out.pwr
 	invent-perfetto 1 >perfetto
 	expect_error 'Perfetto trace, but .*built without nanopb; .*libnanopb-dev' \
 		build/pwrread import perfetto -o out.pwr

@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const char *const line_ends[] = { "\n", "\r\n", "\r\r\n" };
 	g_autoptr(result_t) result = NULL;
 
-	/* libtracecmd reads those, in a process of its own. */
+	/* Those have a fuzzer of their own. */
 	if (memmem(data, MIN(size, 16U), DAT_MAGIC, strlen(DAT_MAGIC)))
 		return 0;
 	result = import_bytes(data, size, NULL);

@@ -39,9 +39,9 @@ static const struct kind kinds[] = {
 	{ 0, "\xc1\x1f\xfc\xc1", "a CTF stream", RECORD_INSTEAD },
 	{ 0, "\177ELF", "a program", "name a trace" },
 	{ 0, FILE_MAGIC, "already a pwrtrace result", "open it with 'pwrread report'" },
-#ifdef WITHOUT_LIBTRACECMD
+#ifdef WITHOUT_LIBTRACEEVENT
 	{ 0, "\x17\x08\x44tracing", "a trace.dat file",
-	  "use 'trace-cmd report -t FILE | pwrread import -', since " WITHOUT_LIBTRACECMD },
+	  "use 'trace-cmd report -t FILE | pwrread import -', since " WITHOUT_LIBTRACEEVENT },
 #endif
 };
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* libtraceevent trusts its input and is not in every build, and only three kinds of line matter. */
+/* libtraceevent trusts its input and is not in every build, and only four kinds of line matter. */
 #include "tracepoints/format.h"
 
-struct event_format *event_format_new(const char *name, u16 type)
+#define PRINT_FORMAT "print fmt: \""
+
+static struct event_format *event_format_new(const char *name, u16 type)
 {
 	struct event_format *format = g_new(struct event_format, 1);
 
@@ -17,13 +19,16 @@ void event_format_free(struct event_format *format)
 	g_free(format);
 }
 
-void event_format_add(struct event_format *format, const char *name, u64 offset, u64 size,
-		      enum field_form form)
+/* A field that no event has room for is left out. */
+static void add_field(struct event_format *format, struct named_field named, u64 offset, u64 size)
 {
-	if (offset <= G_MAXUINT16 && size <= G_MAXUINT16)
-		g_array_append_vals(format->fields,
-				    &(struct named_field){ intern(name), { offset, size, form } },
-				    1);
+	if (offset > G_MAXUINT16 || size > G_MAXUINT16)
+		return;
+	named.field.offset = offset;
+	named.field.size = size;
+	format->nr_common += format->nr_common == format->fields->len &&
+			     g_str_has_prefix(named.name, "common_");
+	g_array_append_val(format->fields, named);
 }
 
 struct field event_format_field(const struct event_format *format, const char *name)
@@ -60,8 +65,34 @@ static void parse_field(struct event_format *format, char *text)
 		form = FIELD_DYNAMIC;
 	else if (strstr(text, "__rel_loc"))
 		form = FIELD_RELATIVE;
-	event_format_add(format, name, g_ascii_strtoull(offset + strlen("offset:"), NULL, 10),
-			 g_ascii_strtoull(size + strlen("size:"), NULL, 10), form);
+	add_field(format,
+		  (struct named_field){ intern(name),
+					{ .form = form },
+					strchr(text, '*') && strstr(text, "char") },
+		  g_ascii_strtoull(offset + strlen("offset:"), NULL, 10),
+		  g_ascii_strtoull(size + strlen("size:"), NULL, 10));
+}
+
+static bool has_bar_first(const char *print_format)
+{
+	const size_t before = strcspn(print_format, "|\"");
+
+	return before < 3 && print_format[before] == '|';
+}
+
+u16 event_format_type(const char *text, size_t size)
+{
+	const char *at = memmem(text, size, "\nID: ", strlen("\nID: "));
+	u32 type = 0;
+
+	if (!at)
+		return 0;
+	for (at += strlen("\nID: "); at < text + size && g_ascii_isdigit(*at); at++) {
+		type = 10 * type + *at - '0';
+		if (type > G_MAXUINT16)
+			return 0;
+	}
+	return type;
 }
 
 struct event_format *event_format_parse(const char *text, size_t size)
@@ -78,6 +109,8 @@ struct event_format *event_format_parse(const char *text, size_t size)
 			name = line + strlen("name: ");
 		else if (format && g_str_has_prefix(line, "field:"))
 			parse_field(format, line + strlen("field:"));
+		else if (format && g_str_has_prefix(line, PRINT_FORMAT))
+			format->prints_bar_first = has_bar_first(line + strlen(PRINT_FORMAT));
 		else if (name && !format && g_str_has_prefix(line, "ID: ") &&
 			 g_ascii_string_to_unsigned(line + strlen("ID: "), 10, 1, G_MAXUINT16,
 						    &type, NULL))

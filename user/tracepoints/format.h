@@ -22,23 +22,24 @@ struct field {
 struct named_field {
 	const char *name; /* interned */
 	struct field field;
+	bool points_to_text;
 };
 
 typedef struct event_format {
 	const char *name; /* interned, and without its system */
 	u16 type; /* the kernel's number for the event */
 	GArray *fields; /* of struct named_field */
+	u32 nr_common; /* the first fields, which every event has */
+	bool prints_bar_first; /* its print format has a '|' among its first three characters */
 } event_format_t;
 
-struct event_format *event_format_new(const char *name, u16 type);
+/* Only the number, which is quick to find; 0 if the text lacks it. */
+u16 event_format_type(const char *text, size_t size);
 /* NULL if the text lacks the name or the number. */
 struct event_format *event_format_parse(const char *text, size_t size);
 void event_format_free(struct event_format *format);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(event_format_t, event_format_free)
 
-/* A field that no event has room for is left out. */
-void event_format_add(struct event_format *format, const char *name, u64 offset, u64 size,
-		      enum field_form form);
 /* Its form is FIELD_ABSENT if there is none of that name. */
 struct field event_format_field(const struct event_format *format, const char *name);
 

@@ -89,6 +89,11 @@ void feed_add_loss(struct feed *feed, u32 cpu, u32 events)
 	push_loss(feed, cpu, events);
 }
 
+void feed_add_cut(struct feed *feed, u32 cpu)
+{
+	push_loss(feed, cpu, 0);
+}
+
 char *feed_describe_loss(const struct feed *feed)
 {
 	return g_strdup_printf(

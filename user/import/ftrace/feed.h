@@ -54,6 +54,8 @@ bool feed_follow(struct feed *feed, struct ftrace_record *record);
 void feed_push(struct feed *feed);
 /* The gap starts at the CPU's last event so far. events is 0 if their number is not known. */
 void feed_add_loss(struct feed *feed, u32 cpu, u32 events);
+/* The same for events that the file has lost, which are no part of what the buffers lost. */
+void feed_add_cut(struct feed *feed, u32 cpu);
 
 /* A stack is an event of its own, just after the one that it belongs to. Sets stack_owner. */
 void feed_begin_stack(struct feed *feed, u32 cpu);

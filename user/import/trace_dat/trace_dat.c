@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * trace-cmd's binary file. libtracecmd trusts its input, so a child process reads it and writes
- * the result: a damaged file is then an error, not a crash.
+ * trace-cmd's binary file. libtraceevent, which prints vendors' events, trusts their formats. A child
+ * process therefore reads the file and writes the result, so that a crash there becomes an error.
  */
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -12,8 +12,7 @@
 #include "import/importer.h"
 #include "import/spool.h"
 #include "import/trace_dat/events.h"
-
-#define DAT_MAGIC "\x17\x08\x44tracing"
+#include "import/trace_dat/file.h"
 
 struct job {
 	const char *name;
@@ -23,7 +22,7 @@ struct job {
 
 struct outcome {
 	bool is_done;
-	char message[2 * PATH_MAX]; /* empty if the library gave up */
+	char message[2 * PATH_MAX];
 };
 
 static void translate(void *context, void *answer)
@@ -33,7 +32,7 @@ static void translate(void *context, void *answer)
 	g_autoptr(GError) error = NULL;
 
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-	outcome->is_done = freopen("/dev/null", "w", stderr) && lseek(job->fd, 0, SEEK_SET) == 0 &&
+	outcome->is_done = freopen("/dev/null", "w", stderr) &&
 			   trace_dat_translate(job->name, job->fd, job->writer, &error) &&
 			   writer_ok(job->writer, &error);
 	if (error)
@@ -54,7 +53,7 @@ static bool judge(const struct child *child, const char *name, GError **error)
 	}
 	return fail(
 		error,
-		"%s is a trace.dat file that is damaged, cut short or too new for libtracecmd; copy it again, or import what 'trace-cmd report -t' prints of it",
+		"%s is a trace.dat file that is damaged, or has an event that libtraceevent cannot print; copy it again, or import what 'trace-cmd report -t' prints of it",
 		name);
 }
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
-OPTIONAL += libtracecmd
-libtracecmd_PKG := libtracecmd >= 1.3
-libtracecmd_SOURCES := $(wildcard user/import/trace_dat/*.c)
-libtracecmd_GIVES := importing trace.dat files
-libtracecmd_DEBIAN := libtracecmd-dev
-libtracecmd_HOST_ONLY := yes
+OPTIONAL += libtraceevent
+libtraceevent_PKG := libtraceevent >= 1.5
+libtraceevent_SOURCES := $(wildcard user/import/trace_dat/*.c)
+libtraceevent_GIVES := importing trace.dat files
+libtraceevent_DEBIAN := libtraceevent-dev
+libtraceevent_HOST_ONLY := yes
