@@ -177,9 +177,9 @@ test_the_steps_for_adding_a_view_give_it_in_every_format() {
 	page_data sleeps.html >page.json
 	# shellcheck disable=SC2016 # These are jq's variables.
 	expect_json page.json '.strings as $strings | walk(if type == "string" and test("^[0-9]+$")
-		then $strings[tonumber] else . end) | .start.view as $shown | .results[0].tables[] |
+		then $strings[tonumber] else . end) | .start.view as $shown | .results[0].views[] |
 		select(.name == "longest-sleeps" and .name == $shown) |
-		.rows == [[0, 2000, 1e9], [1, 80, 5e7]]'
+		.tables[0].rows == [[0, 2000, 1e9], [1, 80, 5e7]]'
 	build/pwrread report --help >help
 	expect_match help '^  longest-sleeps '
 	build/pwrread diff example.pwr example.pwr --view longest-sleeps --format json >diff.json

@@ -59,12 +59,17 @@ test_markers_are_printed() {
 		# shellcheck disable=SC2086 # It is a list.
 		import_dat markers $words
 		expect_eq "$(rows out.pwr markers name,total_ns)" \
-			"$(printf 'long%.0s' {1..40}) 4000000; render 2000000" "markers in $words"
+			"$(printf 'long%.0s' {1..40}) 4000000; render 3000000" "markers in $words"
 	done
 }
 
+test_a_clock_that_is_a_count_is_refused() {
+	refused 'the clock x86-tsc, which is a count' clock=x86-tsc
+	refused 'the clock counter, which is a count' v7 clock=counter
+}
+
 test_times_are_corrected() {
-	import_dat cycles
+	import_dat cycles clock=x86-tsc
 	expect_eq "$(time_of 0)" '1 90000000' 'at two cycles a nanosecond'
 	import_dat v7 guest
 	expect_eq "$(time_of 0)" '1 181800000' "on the host's clock"

@@ -20,14 +20,15 @@ IS_V7 = 'v7' in WORDS or COMPRESSION
 PAGE = int(WORDS.get('page', 4096))
 SLEEPS = int(WORDS.get('sleeps', 30))
 START, MS = 100 * 10**9, 10**6
+CLOCK = WORDS.get('clock', 'local')
 NR_CPUS = 4
 DESCRIPTIONS = 15
 PADDING, EXTEND, STAMP = 29, 30, 31
-DATE, STATISTICS, BUFFER, OFFSET, CPU_COUNT, TIME_SHIFT, TSC2NSEC, FIRST_PART = (
-    1, 2, 3, 7, 8, 12, 14, 16)
+DATE, STATISTICS, BUFFER, TRACE_CLOCK, OFFSET, CPU_COUNT, TIME_SHIFT, TSC2NSEC, FIRST_PART = (
+    1, 2, 3, 4, 7, 8, 12, 14, 16)
 
 # For each type: its name, its fields with their struct codes, and its print format.
-IDLE, EXPIRE, DONE, PRINT, VENDOR = range(1, 6)
+IDLE, EXPIRE, DONE, PRINT, VENDOR, LETTERED = range(1, 7)
 EVENTS = {
     IDLE: ('cpu_idle', [('u32 state', 'I'), ('u32 cpu_id', 'I')], '"state=%u", REC->state'),
     EXPIRE: ('hrtimer_expire_entry',
@@ -37,6 +38,8 @@ EVENTS = {
     PRINT: ('print', [('unsigned long ip', 'L'), ('char buf[]', '0s')], '"%s", REC->buf'),
     VENDOR: ('gpu_mark', [('const char * name', 'L'), ('int pid', 'I')],
              '"B|%d|%s", REC->pid, REC->name'),
+    LETTERED: ('dpu_mark', [('const char * name', 'L'), ('int pid', 'I'), ('char type', 'B')],
+               '"%c|%d|%s", REC->type, REC->pid, REC->name'),
 }
 # Those of modules are out of order, as in a real list.
 SYMBOLS = [(0, 'T _text'), (0x100, 't watchdog_fn'), (0x200, 'T _etext'),
@@ -102,6 +105,8 @@ def events_of(cpu):
         yield now + MS, event(VENDOR, KERNEL + 0x300, 7, tid=7)
         yield now + 3 * MS, event(PRINT, 0, b'', tid=7, tail=b'E\n\0')
         yield now + 4 * MS, event(PRINT, 0, b'', tid=7, tail=b'E\n\0')
+        yield now + 5 * MS, event(LETTERED, KERNEL + 0x300, 7, ord('B'), tid=7)
+        yield now + 6 * MS, event(LETTERED, KERNEL + 0x300, 7, ord('E'), tid=7)
 
 
 def entry(kind, delta):
@@ -160,7 +165,7 @@ def instances():
 
 
 def options():
-    found = b''
+    found = option(TRACE_CLOCK, b'')
     for name in instances() if 'no-statistics' not in WORDS else []:
         if name:
             found += option(STATISTICS, f'\nBuffer: {name}\n\n\0'.encode())
@@ -222,6 +227,7 @@ def write_version_6(file):
             file.fill(pointers[name], len(file))
         file += b'flyrecord\0'
         table = file.reserve(16 * NR_CPUS)
+        file += sized(f'global [{CLOCK}] perf\n')
         for cpu in range(NR_CPUS):
             file.fill(table + 16 * cpu, *file.add_cpu(cpu))
 
@@ -238,7 +244,7 @@ def write_version_7(file):
         file += pack('HHIQ', BUFFER, bool(COMPRESSION), 0, 0)
         extents = [pack('IQQ', cpu, *file.add_cpu(cpu)) for cpu in CALLBACKS]
         file.fill(section + 8, len(file) - section - 16)
-        index = option(BUFFER, pack('Q', section) + name.encode() + b'\0local\0' +
+        index = option(BUFFER, pack('Q', section) + f'{name}\0{CLOCK}\0'.encode() +
                        pack('II', PAGE, len(extents)) + b''.join(extents))
         file.fill(pointer, file.add_section(0, index + option(0, bytes(8))))
     file.add_section(DESCRIPTIONS, b'headers\0options\0')

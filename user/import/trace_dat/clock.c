@@ -88,6 +88,24 @@ bool dat_clock_read_cycles(struct dat_clock *clock, struct bytes option)
 	return !option.bad && clock->shift < 64;
 }
 
+void dat_clock_read_name(struct dat_clock *clock, const char *name)
+{
+	static const char *const counters[] = { "counter", "uptime", "x86-tsc", "ppc-tb" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+		if (!strcmp(name, counters[i]))
+			clock->counter = counters[i];
+}
+
+void dat_clock_read_list(struct dat_clock *clock, struct bytes list)
+{
+	g_autofree char *text = g_strndup((const char *)list.at, MIN(list.left, G_MAXUINT8));
+	char *chosen = text ? strchr(text, '[') : NULL;
+
+	if (chosen)
+		dat_clock_read_name(clock, g_strdelimit(chosen + 1, "]", '\0'));
+}
+
 void dat_clock_clear(struct dat_clock *clock)
 {
 	g_clear_pointer(&clock->host_samples, g_ptr_array_unref);

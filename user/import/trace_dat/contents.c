@@ -20,6 +20,7 @@ enum option_id {
 	OPTION_DATE = 1,
 	OPTION_STATISTICS = 2,
 	OPTION_BUFFER = 3,
+	OPTION_CLOCK = 4,
 	OPTION_OFFSET = 7,
 	OPTION_NR_CPUS = 8,
 	OPTION_HOST_SAMPLES = 12,
@@ -33,6 +34,7 @@ struct parser {
 	struct dat_contents *contents;
 	struct dat_file *file;
 	u32 version;
+	bool lists_clocks; /* in version 6, after the first table of extents */
 	u32 parts_read; /* a bit for each */
 	u64 instance_tables[MAX_INSTANCES]; /* their offsets, in version 6 */
 };
@@ -177,7 +179,7 @@ static bool read_extents_7(struct parser *parser, u64 offset, u32 instance, stru
 	struct dat_extent extent = { .instance = instance };
 	struct section section;
 
-	take_text(in); /* the clock */
+	dat_clock_read_name(&parser->contents->clock, take_text(in));
 	extent.page_bytes = take_u32(in);
 	extent.is_compressed = find_section(parser->file, offset, &section) &&
 			       section.is_compressed;
@@ -240,6 +242,9 @@ static bool read_option(struct parser *parser, u16 id, struct bytes option)
 		       dat_clock_read_host_samples(&contents->clock, option);
 	case OPTION_CYCLES:
 		return dat_clock_read_cycles(&contents->clock, option);
+	case OPTION_CLOCK:
+		parser->lists_clocks = true;
+		return true;
 	case OPTION_STATISTICS:
 		return add_statistics(contents->statistics, option);
 	case OPTION_NR_CPUS:
@@ -300,6 +305,8 @@ static bool read_extents_6(struct parser *parser, u32 instance, u32 nr_cpus, str
 		if (!dat_add_extent(parser->contents, parser->file, extent))
 			return false;
 	}
+	if (!instance && parser->lists_clocks)
+		dat_clock_read_list(&parser->contents->clock, take_bytes(&in, take_u64(&in)));
 	return true;
 }
 
@@ -445,6 +452,11 @@ bool dat_contents_read(struct dat_contents *contents, struct dat_file *file)
 			parser.version);
 	if (!(parser.version == 6 ? read_version_6 : read_version_7)(&parser, in))
 		return false;
+	if (contents->clock.counter && !contents->clock.multiplier)
+		return dat_fail(
+			file,
+			"was recorded with the clock %s, which is a count and not a time; record with 'trace-cmd record -C local', or mono or boot",
+			contents->clock.counter);
 	g_array_sort(contents->extents, by_instance_and_cpu);
 	return true;
 }

@@ -14,7 +14,8 @@ struct printer {
 	/* Most traces never need libtraceevent, so it is started by the first event that does. */
 	struct tep_handle *tep;
 	struct trace_seq printed;
-	u8 was_parsed[G_MAXUINT16 + 1]; /* by type */
+	u8 was_parsed[G_MAXUINT16 + 1]; /* by type, as is the next */
+	u8 starts_with_letter[G_MAXUINT16 + 1];
 };
 
 struct printer *printer_new(const struct dat_contents *contents, struct dat_names *names)
@@ -104,24 +105,41 @@ static bool start_library(struct printer *printer, const struct tracepoint_decod
 	return true;
 }
 
+/* libtraceevent 1.7 cannot print %c, so a marker's letter is printed as a number, and put back. */
+static void parse_format(struct printer *printer, u16 type)
+{
+	static const char letter_first[] = "print fmt: \"%c";
+	const struct bytes *own = g_hash_table_lookup(printer->contents->formats,
+						      GUINT_TO_POINTER(type));
+	g_autofree char *text = bytes_to_text(*own);
+	char *found = strstr(text, letter_first);
+
+	if (found)
+		found[strlen(letter_first) - 1] = 'd';
+	printer->starts_with_letter[type] = found != NULL;
+	printer->was_parsed[type] = true;
+	tep_parse_event(printer->tep, text, strlen(text), "trace");
+}
+
 static void add_formatted(struct printer *printer, u16 type, const struct tracepoint *event)
 {
 	struct tep_record record = { .data = (void *)event->data, .size = (int)event->size };
+	char *text;
 
 	if (!printer->tep && !start_library(printer, event->decoder))
 		return;
-	if (!printer->was_parsed[type]) {
-		const struct bytes *text = g_hash_table_lookup(printer->contents->formats,
-							       GUINT_TO_POINTER(type));
-
-		tep_parse_event(printer->tep, (const char *)text->at, text->left, "trace");
-		printer->was_parsed[type] = true;
-	}
+	if (!printer->was_parsed[type])
+		parse_format(printer, type);
 	if (!tep_find_event(printer->tep, type))
 		return;
 	trace_seq_reset(&printer->printed);
-	tep_print_event(printer->tep, &printer->printed, &record, " %s", TEP_PRINT_INFO);
-	add_text(printer->line, printer->printed.buffer, printer->printed.len);
+	tep_print_event(printer->tep, &printer->printed, &record, "%s", TEP_PRINT_INFO);
+	trace_seq_terminate(&printer->printed);
+	text = printer->printed.buffer;
+	g_string_append_c(printer->line, ' ');
+	if (printer->starts_with_letter[type])
+		g_string_append_c(printer->line, (char)strtol(text, &text, 10) ?: '?');
+	add_text(printer->line, text, printer->printed.len);
 }
 
 static const struct named_field *field_at(const struct event_format *format, guint index)
