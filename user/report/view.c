@@ -100,8 +100,8 @@ static void note_loss(const struct analysis *analysis, struct table *table)
 		note(table->notes,
 		     "Some CPUs' events are missing for part of the time, so counts and times are lower bounds, and the gaps count as unknown time.");
 	else if (analysis->lost_samples && analysis->result->lost_records)
-		note(table->notes,
-		     "%s records were lost to a full buffer, so samples are lower bounds.", lost);
+		note(table->notes, "%s records were lost%s, so samples are lower bounds.", lost,
+		     result_is_import(analysis->result) ? "" : " to a full buffer");
 }
 
 static void note_missing_pids(const struct analysis *analysis, struct table *table)

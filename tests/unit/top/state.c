@@ -172,3 +172,36 @@ Test(top, a_passing_text_stays_once_it_is_interned)
 	cr_expect_eq(intern_passing("backup --all"), text);
 	cr_expect_str_eq(text, "backup --all");
 }
+
+Test(top, culprits_come_first_and_keep_their_service_and_pid_at_80_columns)
+{
+	g_autoptr(GArray) changes = process_changes_new();
+	g_autofree char *line = NULL;
+	struct layout layout;
+	u32 nap, poll;
+
+	machine_start(1);
+	process_change_add(changes,
+			   &(struct process_change){
+				   MACHINE_START_NS, PROCESS_FOUND, 4321, 1, (char *)"python3",
+				   (char *)"/usr/bin/python3 /srv/billing/worker.py",
+				   (char *)"/system.slice/bill.service" });
+	process_changes_write(machine_writer(), changes, 0);
+	nap = user_site(PWR_KIND_SLEEP, 4321, "python3", "clock_nanosleep")->id;
+	poll = timer_site(PWR_KIND_HRTIMER, "a_drivers_long_callback [driver]", NULL)->id;
+	at(0, 0);
+	go_idle(C6);
+	for (int i = 1; i <= 4; i++)
+		wake_by_timer(0, i * MS, i < 4 ? nap : poll);
+	machine_end(SEC);
+	cr_assert(top_take_result(&state, result_open(invented.path, NULL), NULL));
+	cr_assert(top_choose_tab(&state, 0, NULL));
+	layout_init(&layout, state.table, -1, 80);
+	line = layout_row(&layout, 0);
+	cr_expect_str_eq(state.table->name, "culprits");
+	cr_expect_leq(text_width(line), 80, "%s", line);
+	cr_expect(
+		g_regex_match_simple("^bill.service +/usr/bin/pyth.* 4321 clock_nanosleep .* 3.00$",
+				     line, 0, 0),
+		"%s", line);
+}

@@ -149,7 +149,10 @@ export function histogramSection(histogram, sides) {
 		);
 	};
 
-	if (series.some((shares) => !shares.size) || labels.every((label) => label === null))
+	if (
+		series.some((shares) => !shares.size) ||
+		labels.every((label) => label === null || label === "unknown")
+	)
 		return null;
 	if (labels.every((label) => typeof label !== "string")) labels.sort(compareValues);
 	const bars = labels.flatMap((label) => [
