@@ -186,3 +186,9 @@ test_what_cannot_be_read_is_refused() {
 	patch_at zlib 34 '\xff\xff\xff\xff'
 	expect_error 'limit of 192 MiB' pwrread import in.dat -o out.pwr
 }
+
+test_a_trace_that_no_result_could_hold_is_refused() {
+	printf '<idle>-0 [%s] %s: cpu_idle: state=1 cpu_id=%s\n' 000 1.0 0 800 60000000.0 800 >long.txt
+	expect_error 'long.txt span more than the limit of 146 years' pwrread import long.txt -o out.pwr
+	[ ! -e out.pwr ] || fail 'it left a result that cannot be opened'
+}

@@ -98,3 +98,11 @@ bool import_file(const char *path, const char *output, const struct settings *se
 	close(fd);
 	return ok;
 }
+
+bool import_check_span(const char *name, u64 span_ns, u32 nr_cpus, GError **error)
+{
+	return span_ns <= MAX_TIME_NS / MAX(nr_cpus, 1U) ||
+	       fail(error,
+		    "the times in %s span more than the limit of 146 years over all CPUs, so some are damaged; record it again",
+		    name);
+}

@@ -27,4 +27,7 @@ bool import_stream(struct import_source *source, int fd, struct writer *writer, 
 bool import_file(const char *path, const char *output, const struct settings *settings,
 		 GError **error);
 
+/* Refuses a trace that lasts longer than a result can. */
+bool import_check_span(const char *name, u64 span_ns, u32 nr_cpus, GError **error);
+
 #endif

@@ -460,3 +460,8 @@ void translator_finish(struct translator *translator, u64 start_ns, u64 end_ns,
 	functions_save(translator->functions, writer);
 	encoder_finish(g_steal_pointer(&translator->encoder), end_ns);
 }
+
+u32 translator_nr_cpus(const struct translator *translator)
+{
+	return translator->nr_cpus;
+}

@@ -20,6 +20,8 @@ void translator_add_process(struct translator *translator, const struct process_
 /* Writes the header, the sites and the end of the result. dumped_pids maps tids to pids. */
 void translator_finish(struct translator *translator, u64 start_ns, u64 end_ns,
 		       const struct buffer_stats *buffers, GHashTable *dumped_pids);
+/* After that: the CPUs of the result. */
+u32 translator_nr_cpus(const struct translator *translator);
 void translator_free(struct translator *translator);
 
 /* EV_SAMPLE, or EV_LOST with EVENT_LOST_SAMPLES, in order of time with the records. */

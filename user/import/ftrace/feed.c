@@ -2,6 +2,7 @@
 #include "import/ftrace/feed.h"
 
 #include "base/text.h"
+#include "import/importer.h"
 #include "import/ftrace/duplicates.h"
 
 struct feed *feed_new(struct writer *writer)
@@ -149,7 +150,7 @@ void feed_drain(struct feed *feed)
 		translate(feed, record);
 }
 
-void feed_finish(struct feed *feed, const char *kind)
+bool feed_finish(struct feed *feed, const char *name, const char *kind, GError **error)
 {
 	g_autofree char *copies = text_count((s64)feed->copies);
 	struct writer *writer = feed->writer;
@@ -165,4 +166,6 @@ void feed_finish(struct feed *feed, const char *kind)
 	perf_script_save(feed->script, writer);
 	translator_finish(feed->translator, feed->first_ns, feed->last_ns, &feed->metadata.buffers,
 			  feed->metadata.dumped_pids);
+	return import_check_span(name, feed->last_ns - MIN(feed->first_ns, feed->last_ns),
+				 translator_nr_cpus(feed->translator), error);
 }

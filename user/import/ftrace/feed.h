@@ -67,7 +67,7 @@ void feed_drain(struct feed *feed);
 char *feed_describe_loss(const struct feed *feed);
 #define FEED_SORTS_BACK_IN \
 	"they are sorted back in, within a window of " G_STRINGIFY(REORDER_WINDOW) " events"
-/* Ends the result. kind is what the trace was, such as "trace.dat". */
-void feed_finish(struct feed *feed, const char *kind);
+/* Ends the result. name is the trace's, and kind is what it was, such as "trace.dat". */
+bool feed_finish(struct feed *feed, const char *name, const char *kind, GError **error);
 
 #endif

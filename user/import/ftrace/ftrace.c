@@ -294,8 +294,7 @@ static bool read_all(struct reading *reading, struct writer *writer, GError **er
 			    input->advice);
 	feed_drain(reading->feed);
 	write_notes(reading, writer);
-	feed_finish(reading->feed, input->kind);
-	return true;
+	return feed_finish(reading->feed, input->name, input->kind, error);
 }
 
 bool ftrace_import(const struct ftrace_input *input, struct writer *writer, GError **error)

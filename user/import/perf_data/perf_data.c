@@ -62,11 +62,9 @@ static bool read_recording(struct recording *recording, int fd, GError **error)
 	is_tracing = events_choose(recording);
 	if (!is_tracing && !recording->machine.nr_counters)
 		return fail_empty(recording, error);
-	if (recording->last_ns - recording->first_ns > MAX_TIME_NS / recording->nr_cpus)
-		return fail(
-			error,
-			"%s is damaged: its time stamps lie years apart; copy or record it again",
-			recording->name);
+	if (!import_check_span(recording->name, recording->last_ns - recording->first_ns,
+			       recording->nr_cpus, error))
+		return false;
 	mappings_settle(recording);
 	symbols_set_origin(recording->symbols, recording->machine.arch,
 			   (struct code_namer){ simpleperf_name_code, recording });

@@ -2,6 +2,7 @@
 /* Hands each packet to the part that reads it, and puts the result together. */
 #include "import/perfetto/perfetto.h"
 
+#include "import/importer.h"
 #include "import/perfetto/packets.h"
 #include "import/perfetto/state.h"
 
@@ -384,11 +385,9 @@ static bool import(struct perfetto *trace, const struct import_source *source, G
 	}
 	if (!trace->nr_events && !nr_others)
 		return refuse_as_empty(trace, &packets, error);
-	if (trace->last_ns - trace->first_ns > MAX_TIME_NS / MAX(trace->nr_cpus, 1U))
-		return fail(
-			error,
-			"the times in %s span more than the limit of 146 years over all CPUs, so some are damaged; record it again",
-			trace->name);
+	if (!import_check_span(trace->name, trace->last_ns - trace->first_ns, trace->nr_cpus,
+			       error))
+		return false;
 	queue_drain(trace);
 	if (!sorter_ok(trace->sorter, error))
 		return false;

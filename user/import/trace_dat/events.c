@@ -240,7 +240,7 @@ static void note_cut(const struct reading *reading, struct writer *writer)
 		count > 1 ? "s" : "", list->str);
 }
 
-static void finish(struct reading *reading, struct writer *writer)
+static bool finish(struct reading *reading, struct writer *writer)
 {
 	struct feed *feed = reading->feed;
 	g_autofree char *lost = NULL;
@@ -261,7 +261,7 @@ static void finish(struct reading *reading, struct writer *writer)
 	note_count(writer, reading->unreadable, "Events with missing fields",
 		   "only their time stamps are used");
 	note_count(writer, reading->backwards, "Events out of order", FEED_SORTS_BACK_IN);
-	feed_finish(feed, "trace.dat");
+	return feed_finish(feed, reading->file->name, "trace.dat", &reading->file->error);
 }
 
 static bool has_events(const struct reading *reading)
@@ -323,9 +323,7 @@ static bool translate(struct dat_file *file, struct writer *writer)
 		return false;
 	start(reading, writer);
 	ok = dat_merge(file, &contents, (struct dat_visitor){ read_event, end_stream, reading }) &&
-	     has_events(reading);
-	if (ok)
-		finish(reading, writer);
+	     has_events(reading) && finish(reading, writer);
 	clear(reading);
 	return ok;
 }
