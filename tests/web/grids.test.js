@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { counted, pageTest, rowsOf, server, shell, stormy } = require("./explorer.js");
+const { counted, made, pageTest, rowsOf, server, shell, stormy } = require("./explorer.js");
 
 const view = (name) => () => `pwrread report ${stormy()} --view ${name}`;
 const phone = () => `pwrread report ${stormy()}`;
@@ -113,7 +113,7 @@ pageTest("a frame's row zooms to its time, and filters by it", view("frames"), a
 pageTest(
 	"the printed command repeats the page's options",
 	() =>
-		`${phone()} --slow-frames --frame-budget 7ms --storm-rate 50 --cpu-model skylake --sysroot / --view tasks`,
+		`${phone()} --slow-frames --frame-budget 7ms --storm-rate 50 --cpu-model skylake --power-model ${made("board.model", "echo active 0.4")} --sysroot / --view tasks`,
 	async (explorer) => {
 		const command = await explorer.command();
 
@@ -122,6 +122,7 @@ pageTest(
 			"--frame-budget 7ms",
 			"--storm-rate 50",
 			"--cpu-model skylake",
+			"--power-model board.model",
 			"--sysroot /",
 		])
 			assert.ok(command.includes(option), `${command} lacks ${option}`);
