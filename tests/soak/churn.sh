@@ -12,6 +12,13 @@ reader_kib() {
 	awk '$1 == "RssAnon:" { print $2 }' "/proc/$reader/status"
 }
 
+# The most of that since the last call. It rises and falls by half, so samples would miss its peak.
+reader_peak_kib() {
+	awk '{ kib[$1] = $2 } END { print kib["VmHWM:"] - (kib["VmRSS:"] - kib["RssAnon:"]) }' \
+		"/proc/$reader/status"
+	echo 5 >"/proc/$reader/clear_refs"
+}
+
 module_kib() {
 	awk '/\[pwrtrace\]/ { bytes += $2 } END { print bytes / 1024 }' /proc/vmallocinfo
 }
@@ -26,23 +33,25 @@ count_forks() {
 
 # measure STAGE
 measure() {
-	echo "$1 $(uptime_s) $(reader_kib) $(module_kib) $(slab_kib) $(find "/proc/$reader/fd" | wc -l)" |
+	echo "$1 $(uptime_s) $(reader_kib) $(module_kib) $(slab_kib) $(find "/proc/$reader/fd" | wc -l)" \
+		"$(reader_peak_kib)" |
 		tee -a /out/memory >/dev/console
 }
 
-# figure STAGE reader|module|slabs|files
+# figure STAGE reader|module|slabs|files|peak
 figure() {
 	awk -v stage="$1" -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
 		$1 == stage { print $column[name] }' /out/memory
 }
 
-# peak FIRST LAST: of the reader's KiB, which rise and fall with the history that a snapshot needs.
-peak() {
-	awk -v first="$1" -v last="$2" '$1 + 0 >= first && $1 + 0 <= last && $3 > most { most = $3 }
-		END { print most }' /out/memory
+# most FIRST LAST reader|peak: the reader's KiB follow the history that a snapshot needs.
+most() {
+	for stage in $(seq "$1" 10000 "$2"); do
+		figure "$stage" "$3"
+	done | sort -n | tail -n 1
 }
 
-echo 'stage seconds reader module slabs files' >/out/memory
+echo 'stage seconds reader module slabs files peak' >/out/memory
 start_watch soak --before 2 --metrics /out/soak.prom
 measure start
 forks=$(count_forks)
@@ -60,8 +69,9 @@ stop_reader
 
 cat /out/memory /out/soak.log
 expect_between "$forks" 100000 101000 "processes"
-expect_between "$(peak 60000 100000)" 1 $(($(peak 10000 50000) + 1024)) "the reader's later peak"
-expect_between "$(peak 10000 100000)" 1 24576 "the reader's peak"
+expect_between "$(most 60000 100000 peak)" 1 $(($(most 10000 50000 peak) + 1024)) \
+	"the reader's later peak"
+expect_between "$(most 10000 100000 reader)" 1 24576 "the reader after a stage"
 expect_between "$(figure rest-100000 reader)" 1 $(($(figure rest-20000 reader) + 512)) \
 	"the reader's growth at rest since 20,000"
 # The heap settles during the first 60,000. After that, a leak of 14 bytes a process shows.

@@ -312,7 +312,8 @@ static void print_core_types(struct analysis *analysis, FILE *out)
 
 static void print(struct analysis *analysis, const struct table *own, FILE *out)
 {
-	if (!own->rows->len || !analysis_has(analysis, TRACE_HAS_IDLE))
+	if (!own->rows->len ||
+	    (own->rows->len == 1 && !strcmp(table_row(own, 0)[STATE].text, "unknown")))
 		return;
 	summary_heading(analysis, out, "Sleep states", "idle");
 	for (guint i = 0; i < own->rows->len; i++) {
