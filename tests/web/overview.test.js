@@ -217,3 +217,16 @@ pageTest(
 		assert.ok((await explorer.swimlanes()).includes("suspends"));
 	},
 );
+
+pageTest(
+	"a cause that cannot be acted on gets no advice",
+	() => `pwrread report ${made("everything.pwr", "invent-everything 40 finished")}`,
+	async (explorer) => {
+		await explorer.go("culprits");
+		await explorer.row("flush_tlb_func").getByText("Evidence").click();
+		assert.deepEqual(
+			(await explorer.texts(".sentence")).map((line) => line.split(",")[0]),
+			["These wake-ups follow from other work"],
+		);
+	},
+);

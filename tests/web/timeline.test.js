@@ -221,7 +221,7 @@ pageTest(
 			await explorer.press("Show all");
 			assert.equal(
 				await explorer.control("power package-0").getAttribute("aria-description"),
-				"peak 12.0 W",
+				"mean 8.00 W, peak 12.0 W",
 			);
 		}
 	},

@@ -191,8 +191,7 @@ static u64 all_wakeups(const GPtrArray *culprits)
 	return total;
 }
 
-/* The tick, IPIs and the like follow from other work, which no chain has explained. */
-static bool can_be_acted_on(const struct culprit *culprit)
+bool culprit_can_be_acted_on(const struct culprit *culprit)
 {
 	const struct culprit_part *part = &culprit->largest;
 
@@ -231,8 +230,8 @@ GPtrArray *large_culprits(const struct analysis *analysis)
 		const struct culprit *culprit = culprits->pdata[i];
 
 		if ((double)culprit->cost.wakeups >= LARGE_SHARE * total &&
-		    culprit->cost.per_second >= LARGE_PER_SECOND && can_be_acted_on(culprit) &&
-		    !g_hash_table_contains(in_storms, culprit))
+		    culprit->cost.per_second >= LARGE_PER_SECOND &&
+		    culprit_can_be_acted_on(culprit) && !g_hash_table_contains(in_storms, culprit))
 			g_ptr_array_add(large, (void *)culprit);
 	}
 	return large;

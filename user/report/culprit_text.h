@@ -31,6 +31,8 @@ struct culprit_label {
 
 struct culprit_label culprit_label(const struct culprit *culprit);
 
+/* Not so for the tick, IPIs and the like: those follow from other work, which no chain has explained. */
+bool culprit_can_be_acted_on(const struct culprit *culprit);
 /*
  * Those that the verdict names although they are in no storm: culprits that a person can act on,
  * and that cause a large share of the wake-ups. The analysis must have the storms too.

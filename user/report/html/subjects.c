@@ -102,13 +102,15 @@ static void write_culprit(struct writing to, const void *subject)
 	const struct culprit_label label = culprit_label(culprit);
 	g_autoptr(GPtrArray) lines = NULL;
 
+	json_put(to.object, "canBeActedOn",
+		 json_object_new_boolean(culprit_can_be_acted_on(culprit)));
 	put_text(to, "name", label.name);
 	put_text(to, "owner", label.owner);
 	put_text(to, "source", label.source);
 	put_subject(to, "process", SUBJECT_PROCESS, culprit->process);
 	put_subject(to, "thread", SUBJECT_THREAD, culprit->thread);
 	put_subject(to, "cause", SUBJECT_CAUSE, culprit->largest.cause);
-	if (!analysis->duration_ns ||
+	if (!analysis->duration_ns || !culprit_can_be_acted_on(culprit) ||
 	    g_hash_table_size(to.subjects->numbers[SUBJECT_CULPRIT]) >= EXPLAINED_CULPRITS)
 		return;
 	lines = culprit_verdict(analysis, culprit);

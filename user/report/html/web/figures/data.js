@@ -49,6 +49,7 @@
  * @property {string} name
  * @property {string} [owner]
  * @property {string} source
+ * @property {boolean} canBeActedOn
  * @property {Fields} [process]
  * @property {Thread} [thread]
  * @property {Cause} cause Of its largest part.

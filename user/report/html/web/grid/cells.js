@@ -10,6 +10,14 @@ const LEAST_LETTERS = 8;
 const LETTER_PIXELS = 7.5;
 const PADDING_PIXELS = 16;
 
+/** A comparison of platforms has text in its columns of numbers.
+ * @param {Column} column @param {Row | undefined} row */
+export function asShown(column, row) {
+	return typeof row?.cells[column.name] === "string" && column.type === "real"
+		? { ...column, type: "text" }
+		: column;
+}
+
 /** @param {Column} column */
 export function alignment({ type }) {
 	return type === "text" || type === "stack" ? "text" : "number";

@@ -33,7 +33,7 @@ import { functionOfLine, scrollToHottest, sourcePane } from "page/grid/source.js
 import { stackPane } from "page/grid/stacks.js";
 import { caveats, commandLine, groupingTools } from "page/grid/tools.js";
 import { whyNoData } from "page/shell/places.js";
-import { changeTab, openTab } from "page/shell/state.js";
+import { changeTab, openTab, state as pageState } from "page/shell/state.js";
 
 const ROWS_AT_ONCE = 200;
 const MARGIN_PIXELS = 100;
@@ -366,7 +366,9 @@ class Grid {
 			hidden > 0 &&
 				button(`Show more (${formatCount(hidden)} left)`, more, { "data-id": "more" }),
 			commandLine(sheet),
-			noteList(table?.notes ?? []),
+			noteList(
+				table?.notes.filter((note) => note !== pageState.data.comparison?.lengths) ?? [],
+			),
 		);
 
 		return [

@@ -7,15 +7,18 @@ import { NO_FILTER } from "page/figures/filter.js";
 import { SAMPLE_VIEWS, suitsChoice } from "page/figures/samples.js";
 import { columnOf, identify, keysOf, measuresOf, sortRows } from "page/figures/table.js";
 import { applicableFilter, storedTable, tableFor, usualKeys } from "page/figures/views.js";
+import { asShown } from "page/grid/cells.js";
 import { flatLines, linesUnderParents, nestedLines, searchLines } from "page/grid/tree.js";
 import { tabState } from "page/shell/state.js";
 
 /** How views open, where the command line's keys would serve a reader less well.
- * @type {Record<string, {keys?: string[], layout?: "tree", measure?: string}>} */
+ * @type {Record<string, {keys?: string[], layout?: "tree", measure?: string, sortBy?: string}>} */
 const OPENINGS = {
 	wakeups: { keys: ["reason", "object", "owner", "stack"], layout: "tree" },
-	energy: { keys: ["consumer", "kind"], measure: "joules" },
+	energy: { keys: ["consumer", "kind"], measure: "joules", sortBy: "joules" },
 	hotspots: { measure: "samples" },
+	callers: { measure: "samples" },
+	callees: { measure: "samples" },
 };
 /** A tree's indentation shows these. */
 const TREE_KEYS = ["node", "parent", "path", "depth"];
@@ -112,7 +115,7 @@ export class Sheet {
 	/** @param {Line[]} lines @param {Map<number, (line: Line) => number>} orders */
 	sortLines(lines, orders) {
 		const { view, side, state } = this;
-		const column = this.sort ?? (side ? (view.sortBy ?? OPENINGS[view.name]?.measure) : null);
+		const column = this.sort ?? (side && (view.sortBy ?? OPENINGS[view.name]?.sortBy));
 		const isKey = view.keys.some(({ name }) => name === column);
 		const keys = lines[0]?.keys ?? [];
 		const rows = lines.map((line) => ({ cells: line.group.cells, line }));
@@ -176,10 +179,12 @@ export class Sheet {
 		const { side, table, view, measure } = this;
 		const profile = SAMPLE_VIEWS.includes(view.name) && side?.result.profile;
 
-		return (table ? measuresOf(table) : []).filter(
-			(column) =>
-				this.hasValues(column) && (!profile || suitsChoice(column, profile, measure)),
-		);
+		return (table ? measuresOf(table) : [])
+			.map((column) => asShown(column, this.lines[0]?.group))
+			.filter(
+				(column) =>
+					this.hasValues(column) && (!profile || suitsChoice(column, profile, measure)),
+			);
 	}
 
 	/** The measures that some line lacks only because the page cannot work them out. */

@@ -15,6 +15,8 @@ import { section } from "page/overview/sections.js";
 import { openTab, tabState } from "page/shell/state.js";
 
 const MOST_BRANCHES = 12;
+const UNEXPLAINED =
+	"These wake-ups follow from other work, which no chain of the recorded events leads back to.";
 
 /** @param {Culprit} culprit @returns {Record<string, string | number>} */
 function termsOf({ process, thread, cause: { reason, object } }) {
@@ -28,7 +30,9 @@ function identity(side, culprit) {
 	const { process, source, owner, cause } = culprit;
 	const rank = result.culprits.indexOf(culprit);
 	const storms = result.storms.filter((storm) => storm.culprit === rank && storm.isInVerdict);
-	const lines = storms.length ? storms.flatMap((storm) => storm.lines) : (culprit.lines ?? []);
+	const lines = storms.length
+		? storms.flatMap((storm) => storm.lines)
+		: (culprit.lines ?? (culprit.canBeActedOn ? [] : [UNEXPLAINED]));
 	const facts = Object.entries({
 		[process ? "Service" : "Module"]: process ? process.unit : owner,
 		Container: process?.container,

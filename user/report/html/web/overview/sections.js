@@ -9,7 +9,7 @@ import { columnTitle, formatValue } from "page/base/format.js";
 import { NO_FILTER, isFiltering } from "page/figures/filter.js";
 import { compareValues } from "page/figures/table.js";
 import { applicableFilter, rowsBy, viewOf } from "page/figures/views.js";
-import { alignment, dataCell, valuesOf } from "page/grid/cells.js";
+import { alignment, asShown, dataCell, valuesOf } from "page/grid/cells.js";
 import { openTab, state } from "page/shell/state.js";
 
 export const TOP_ROWS = 5;
@@ -58,10 +58,12 @@ export function unfilteredNote({ result, filter }, name) {
  * @param {string} title @param {Details} details @param {Column[]} all @param {Row[]} rows
  * @param {Child} [note] */
 export function tableSection(title, details, all, rows, note) {
-	const columns = all.filter(
-		({ name }) =>
-			name !== "measure" && rows.some(({ cells }) => (cells[name] ?? null) !== null),
-	);
+	const columns = all
+		.map((column) => asShown(column, rows[0]))
+		.filter(
+			({ name }) =>
+				name !== "measure" && rows.some(({ cells }) => (cells[name] ?? null) !== null),
+		);
 	/** @param {Column} column */
 	const heading = (column) =>
 		element(

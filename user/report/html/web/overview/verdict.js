@@ -12,6 +12,8 @@ import { section } from "page/overview/sections.js";
 import { openTab } from "page/shell/state.js";
 
 const STORMS_SHOWN = 3;
+/** As in overview.css. */
+const SIDE_BY_SIDE_PIXELS = 1400;
 
 /** @typedef {{label: string, lines: string[], open: () => void}} Entry */
 
@@ -38,27 +40,18 @@ function entriesOf(side) {
 	];
 }
 
-/** Only the first two paragraphs show at once, to leave room for the chart.
+/** On a narrow screen only two paragraphs show at once, to leave room for the chart.
  * @param {Entry} entry @param {number} index */
-function card({ label, lines: [finding, second, ...rest], open }, index) {
+function card({ label, lines: [finding, ...rest], open }, index) {
+	const evidence = button("Evidence", open, { class: "link", "data-id": `evidence ${index}` });
+	const paragraphs = rest.map((line) => element("p", {}, line));
+	const isFolded = rest.length > 1 && innerWidth < SIDE_BY_SIDE_PIXELS;
+
 	return element(
 		"div",
 		{ class: `finding ${label.toLowerCase()}` },
-		element(
-			"p",
-			{},
-			element("strong", {}, label),
-			finding,
-			" ",
-			button("Evidence", open, { class: "link", "data-id": `evidence ${index}` }),
-		),
-		rest.length
-			? disclosure(
-					`finding ${index}`,
-					second,
-					rest.map((line) => element("p", {}, line)),
-				)
-			: second && element("p", {}, second),
+		element("p", {}, element("strong", {}, label), finding, " ", evidence),
+		isFolded ? disclosure(`finding ${index}`, rest[0], paragraphs.slice(1)) : paragraphs,
 	);
 }
 

@@ -18,6 +18,8 @@ import {
 	sampleName,
 } from "page/timeline/swimlane.js";
 
+const MOST_TIMES_MEAN = 3;
+
 /** @param {Track} track @param {number} deepest */
 export function stateColour({ fields: { state, index } }, deepest) {
 	if (index !== null) return sleepColour(index, deepest);
@@ -144,16 +146,12 @@ function powerSwimlane(tracks) {
 		subtitle: `power, ${basis}`,
 		height: 34,
 		draw(painter) {
-			const peak = peakWatts(tracks, painter.visible);
-			const label = `peak ${formatReal(peak)} W`;
+			const watts = painter.sum(tracks, "amount", () => 1 / painter.pixelNs);
+			const [mean, peak] = [meanWatts, peakWatts].map((of) => of(tracks, painter.visible));
+			const label = peak ? `mean ${formatReal(mean)} W, peak ${formatReal(peak)} W` : "";
 
-			painter.band(
-				"--power",
-				painter.sum(tracks, "amount", () => 1 / painter.pixelNs),
-				peak,
-				33,
-				30,
-			);
+			// A brief spike is cut off, or it would flatten the rest.
+			painter.band("--power", watts, Math.min(peak, MOST_TIMES_MEAN * mean), 33, 30);
 			painter.use("--text");
 			painter.context.fillText(label, Math.max(painter.x(painter.visible[0]), 0) + 4, 26);
 			painter.context.canvas.ariaDescription = label;
