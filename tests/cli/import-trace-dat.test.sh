@@ -190,5 +190,8 @@ test_what_cannot_be_read_is_refused() {
 test_a_trace_that_no_result_could_hold_is_refused() {
 	printf '<idle>-0 [%s] %s: cpu_idle: state=1 cpu_id=%s\n' 000 1.0 0 800 60000000.0 800 >long.txt
 	expect_error 'long.txt span more than the limit of 146 years' pwrread import long.txt -o out.pwr
+	printf '%s,CPU%s,1,,cycles,5,100.00,,\n' 1.000000000 0 1.000000000 800 60000000.000000000 0 \
+		60000000.000000000 800 >long.csv
+	expect_error 'long.csv span more than the limit' pwrread import long.csv -o out.pwr
 	[ ! -e out.pwr ] || fail 'it left a result that cannot be opened'
 }

@@ -85,7 +85,8 @@ static u64 duration_of(const struct stat_run *run)
 	return seconds < MAX_SECONDS ? llround(seconds * NSEC_PER_SEC) : 0;
 }
 
-static void write_header(const struct stat_run *run, struct writer *writer)
+/* Returns the number of CPUs. */
+static u32 write_header(const struct stat_run *run, struct writer *writer)
 {
 	g_autoptr(GArray) cpus = g_array_new(FALSE, FALSE, sizeof(u32));
 	struct trace_header header;
@@ -107,6 +108,7 @@ static void write_header(const struct stat_run *run, struct writer *writer)
 	}
 	writer_header(writer, &header);
 	trace_header_clear(&header);
+	return nr_cpus;
 }
 
 /* A figure for one interval or CPU, or a rounded fraction, cannot judge a model. */
@@ -194,7 +196,8 @@ static bool import_counts(struct import_source *source, struct writer *writer, G
 	if (!run)
 		return false;
 	find_groups(run->counts);
-	write_header(run, writer);
+	if (!import_check_span(source->name, duration_of(run), write_header(run, writer), error))
+		return false;
 	write_facts(run, revision, writer);
 	counts_write(writer, run->counts);
 	printed_write(writer, run->figures);
