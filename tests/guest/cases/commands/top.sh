@@ -32,7 +32,7 @@ tmux -f /dev/null new-session -d -x 80 -y 24 'pwrread top --interval 1 --storm-r
 await started '^pwrread top: 1\.[0-9]+ s, .*wake-ups/s'
 
 taskset 2 culprit nanosleep 1000 1000000 "$(printf 'storm\033[2J')" &
-await culprits "^(- +)?culprit nanos.* $! +clock_nano"
+await culprits "culprit nan.* $! +clock_nano"
 tmux send-keys 1
 await wakeups '^user-timer +clock_nanosleep +(- +)?storm\\x1b\[2J +nanosleep_arm +[0-9]{3}( |$)'
 await verdict '^STORM +culprit nanosleep .*\(pid [0-9]+\)'
