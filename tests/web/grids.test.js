@@ -259,7 +259,7 @@ pageTest(
 		await explorer.type("Enter");
 		assert.deepEqual(await explorer.texts(".source h2"), ["do_cow_fault"]);
 		await explorer.row("do_cow_fault").focus();
-	await explorer.type("f");
+		await explorer.type("f");
 		assert.deepEqual(await explorer.names(), ["copy_page", "do_cow_fault"]);
 		await explorer.press("place Timeline");
 		assert.deepEqual(

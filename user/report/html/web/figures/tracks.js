@@ -92,10 +92,21 @@ export function spread(track, [from, to], pixels, what, weight = 1) {
 			if (left >= 0) pixels[left | 0] += value;
 			continue;
 		}
-		const right = Math.min(left + width, pixels.length);
+		const right = left + width;
 
-		for (let x = Math.max(left, 0); x < right; x = (x | 0) + 1)
-			pixels[x | 0] += (value * (Math.min((x | 0) + 1, right) - x)) / width;
+		// Most entries of a long result lie within one pixel.
+		if (left >= 0 && right <= (left | 0) + 1) {
+			pixels[left | 0] += value;
+			continue;
+		}
+		const density = value / width;
+
+		for (
+			let x = Math.max(left, 0), end = Math.min(right, pixels.length);
+			x < end;
+			x = (x | 0) + 1
+		)
+			pixels[x | 0] += density * (Math.min((x | 0) + 1, end) - x);
 	}
 }
 

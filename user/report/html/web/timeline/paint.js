@@ -3,6 +3,8 @@
 /** @import {Range, Track} from "page/figures/data.js" */
 import { spread } from "page/figures/tracks.js";
 
+const UNSEEN_PIXELS = 0.2;
+
 /** The colour of an idle state, from the palette's shallowest to its deepest.
  * @param {number} index @param {number} deepest */
 export function sleepColour(index, deepest) {
@@ -54,13 +56,18 @@ export class Painter {
 	/** Bars that stand on floor, and raise it by their height.
 	 * @param {string} colour @param {Float64Array} heights @param {Float64Array} floor */
 	bars(colour, heights, floor) {
-		this.use(colour);
-		for (let x = 0, end = 1; x < this.width; x = end++) {
-			/** @param {Float64Array} values */
-			const isLevel = (values) => Math.abs(values[end] - values[x]) < 0.01;
+		const { context, width } = this;
 
-			while (end < this.width && isLevel(heights) && isLevel(floor)) end++;
-			if (heights[x]) this.context.fillRect(x, floor[x] - heights[x], end - x, heights[x]);
+		this.use(colour);
+		for (let x = 0, end = 1; x < width; x = end++) {
+			// Neighbours that differ by less than the eye can see are drawn as one.
+			while (
+				end < width &&
+				Math.abs(heights[end] - heights[x]) < UNSEEN_PIXELS &&
+				Math.abs(floor[end] - floor[x]) < UNSEEN_PIXELS
+			)
+				end++;
+			if (heights[x]) context.fillRect(x, floor[x] - heights[x], end - x, heights[x]);
 		}
 		for (let x = 0; x < this.width; x++) floor[x] -= heights[x];
 	}

@@ -62,5 +62,11 @@ export function sampleName({ fields }) {
 export function drawMarks(painter, colour, tracks, bottom) {
 	const counts = painter.sum(tracks, "count");
 
-	painter.band(colour, counts, Math.max(...counts), bottom, MARKS - 1);
+	painter.band(
+		colour,
+		counts,
+		counts.reduce((most, count) => Math.max(most, count)),
+		bottom,
+		MARKS - 1,
+	);
 }

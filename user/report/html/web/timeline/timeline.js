@@ -419,7 +419,7 @@ export class Timeline {
 		this.painted.clear();
 		this.paintAxis();
 		this.paintVisible();
-		this.paintArrows();
+		if (this.wakeups.length) this.paintArrows();
 	}
 
 	draw() {
