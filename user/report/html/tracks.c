@@ -213,28 +213,32 @@ static int by_start(const void *first, const void *second)
 }
 
 /*
- * A start is written as the distance from the previous one, and an amount as its difference from
- * the length. Both are then small numbers, which compress well. The list is a string, which the
- * page need not parse until it uses the track.
+ * The list is a string, which the page need not parse until it uses the track, and its numbers are
+ * kept short. A start is its distance from the previous one. Without buckets, an amount is its
+ * difference from the length. With them, times count buckets, and the last, shorter one has a
+ * negative length in nanoseconds.
  */
-static struct json_object *new_entries(struct entries *entries)
+static struct json_object *new_entries(struct entries *entries, s64 bucket_ns)
 {
+	const s64 unit_ns = bucket_ns ?: 1;
 	GString *json = g_string_new("\"");
 	s64 previous_ns = 0;
 
 	qsort(entries->at, entries->count, sizeof(*entries->at), by_start);
 	for (guint i = 0; i < entries->count; i++) {
 		const struct track_entry *entry = &entries->at[i];
+		const s64 length_ns = entry->length_ns;
 
 		g_string_append_printf(json, "%s%lld,%lld,%lld,%lld", i ? "," : "",
-				       entry->start_ns - previous_ns, entry->length_ns,
-				       entry->amount - entry->length_ns, entry->count);
+				       (entry->start_ns - previous_ns) / unit_ns,
+				       length_ns % unit_ns ? -length_ns : length_ns / unit_ns,
+				       entry->amount - (bucket_ns ? 0 : length_ns), entry->count);
 		previous_ns = entry->start_ns;
 	}
 	return page_verbatim(g_string_append_c(json, '"'));
 }
 
-static struct json_object *new_track(struct subjects *subjects, struct track *track)
+static struct json_object *new_track(struct subjects *subjects, struct track *track, s64 bucket_ns)
 {
 	const struct track_key *key = &track->key;
 	struct json_object *object = json_object_new_object();
@@ -245,7 +249,7 @@ static struct json_object *new_track(struct subjects *subjects, struct track *tr
 	json_put(object, "cause", subject_number(subjects, SUBJECT_CAUSE, key->cause));
 	json_put(object, "thread", subject_number(subjects, SUBJECT_THREAD, key->thread));
 	json_put(object, "seenAs", new_seen_as(subjects, key));
-	json_put(object, "packed", new_entries(&track->entries));
+	json_put(object, "packed", new_entries(&track->entries, bucket_ns));
 	if (key->kind->describe)
 		key->kind->describe(subjects, key, fields);
 	return object;
@@ -261,7 +265,7 @@ void tracks_write(struct tracks *tracks, struct page *page, struct json_object *
 	json_put(result, "crowded", json_object_new_boolean(tracks_are_plenty(tracks)));
 	subjects_begin(&subjects, page, tracks->analysis);
 	for (guint i = 0; i < tracks->all->len; i++)
-		page_list_add(all, new_track(&subjects, tracks->all->pdata[i]));
+		page_list_add(all, new_track(&subjects, tracks->all->pdata[i], tracks->bucket_ns));
 	subjects_end(&subjects, result);
 	json_put(result, "tracks", page_list_end(all));
 	g_hash_table_remove_all(tracks->by_key);

@@ -65,7 +65,8 @@
  * @property {Thread | undefined} thread By its last name.
  * @property {Thread | null} seenAs What a filter sees, where that differs.
  * @property {Record<string, any>} fields
- * @property {string} packed Its entries: see tracks.js.
+ * @property {string} packed Its entries: see html/tracks.c.
+ * @property {number} bucketNs Its result's.
  * @property {Float64Array} [entries]
  *
  * @typedef {object} Storm
@@ -211,6 +212,7 @@ function linkTracks(result) {
 		for (const subject of result[list]) resolveSubjects(subject, result);
 	for (const track of result.tracks) {
 		for (const part of [track, track.seenAs, track.fields]) resolveSubjects(part, result);
+		track.bucketNs = result.bucketNs;
 		track.place = places.get(track.cpu);
 	}
 }

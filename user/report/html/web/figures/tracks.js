@@ -12,17 +12,18 @@ const STRIDE = 5;
 /** @param {Track} track */
 function entriesOf(track) {
 	if (track.entries) return track.entries;
+	const unit = track.bucketNs || 1;
 	const packed = JSON.parse(`[${track.packed}]`);
 	const entries = new Float64Array((packed.length / 4) * STRIDE);
 
 	for (let i = 0, to = 0, start = 0, reach = 0; i < packed.length; i += 4, to += STRIDE) {
-		const length = packed[i + 1];
+		const length = packed[i + 1] < 0 ? -packed[i + 1] : packed[i + 1] * unit;
 
-		start += packed[i];
+		start += packed[i] * unit;
 		reach = Math.max(reach, start + length);
 		entries[to + START] = start;
 		entries[to + LENGTH] = length;
-		entries[to + AMOUNT] = packed[i + 2] + length;
+		entries[to + AMOUNT] = packed[i + 2] + (track.bucketNs ? 0 : length);
 		entries[to + COUNT] = packed[i + 3];
 		entries[to + REACH] = reach;
 	}
