@@ -26,7 +26,7 @@ struct page *page_new(void)
 
 	page->root = json_object_new_object();
 	page->strings = json_put(page->root, "strings", json_object_new_array());
-	page->string_indices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	page->string_indices = g_hash_table_new(g_str_hash, g_str_equal);
 	page->lists = g_ptr_array_new_with_free_func(free_list);
 	return page;
 }
@@ -41,16 +41,17 @@ void page_free(struct page *page)
 
 static size_t string_index(struct page *page, const char *text, const char *keep)
 {
-	char *printable = text_printable(text, keep);
+	g_autofree char *printable = text_printable(text, keep);
 	size_t index = json_object_array_length(page->strings);
+	struct json_object *string;
 	void *known;
 
-	if (g_hash_table_lookup_extended(page->string_indices, printable, NULL, &known)) {
-		g_free(printable);
+	if (g_hash_table_lookup_extended(page->string_indices, printable, NULL, &known))
 		return GPOINTER_TO_SIZE(known);
-	}
-	json_push(page->strings, json_object_new_string(printable));
-	g_hash_table_insert(page->string_indices, printable, GSIZE_TO_POINTER(index));
+	string = json_push(page->strings, json_object_new_string(printable));
+	if (string)
+		g_hash_table_insert(page->string_indices, (char *)json_object_get_string(string),
+				    GSIZE_TO_POINTER(index));
 	return index;
 }
 
