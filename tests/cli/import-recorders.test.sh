@@ -34,6 +34,34 @@ test_the_time_difference_column_is_skipped() {
 	expect_one_sleep trace
 }
 
+# cause_with_wheel_timer ADDRESS FUNCTION FLAGS: what gets the wake-up when it runs on the tick.
+cause_with_wheel_timer() {
+	local timer=$1 function=$2 flags=$3
+
+	sed 's/^/<idle>-0 [000] /' <<-END | pwrread import - -o out.pwr
+		100.000000: timer_start: timer=$timer function=$function expires=102 [timeout=2] cpu=0 idx=1 flags=$flags
+		100.000020: cpu_idle: state=2 cpu_id=0
+		100.008000: cpu_idle: state=4294967295 cpu_id=0
+		100.008010: local_timer_entry: vector=236
+		100.008020: hrtimer_expire_entry: hrtimer=c0ffee function=tick_sched_timer now=100008000000
+		100.008030: hrtimer_expire_exit: hrtimer=c0ffee
+		100.008040: local_timer_exit: vector=236
+		100.008050: softirq_entry: vec=1 [action=TIMER]
+		100.008060: timer_expire_entry: timer=$timer function=$function now=102
+		100.008070: timer_expire_exit: timer=$timer
+		100.008080: softirq_exit: vec=1 [action=TIMER]
+		100.008090: cpu_idle: state=2 cpu_id=0
+	END
+	rows out.pwr wakeups object
+}
+
+test_a_deferrable_timer_is_not_blamed_where_the_text_can_tell() {
+	expect_eq "$(cause_with_wheel_timer beef sensor_poll D)" tick_sched_timer
+	expect_eq "$(cause_with_wheel_timer beef sensor_poll P)" sensor_poll
+	expect_eq "$(cause_with_wheel_timer 0xbeef sensor_poll 'D|P|I')" sensor_poll
+	expect_eq "$(cause_with_wheel_timer 0xbeef tcp_orphan_update 'D|P|I')" tick_sched_timer
+}
+
 test_events_that_are_not_understood_are_never_silent() {
 	one_sleep | sed -E 's/([0-9]{6}:) /\1 {42} /' >column
 	run pwrread import column -o out.pwr

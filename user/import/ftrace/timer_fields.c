@@ -36,12 +36,26 @@ bool parse_timer(struct event_parser *parser, char *fields, struct ftrace_record
 	return read_address(fields, record);
 }
 
+static bool is_deferrable(const char *fields, char *flags, const struct kernel_function *callback)
+{
+	u64 bits;
+
+	/*
+	 * trace-cmd and perf, which write addresses with 0x, print these letters for any timer.
+	 * One deferrable timer runs ten times a second on every machine, so it is known by name.
+	 */
+	if (flags && g_str_has_prefix(fields, "timer=0x") && strstr(flags, "D|P|I"))
+		return !strcmp(callback->name, "tcp_orphan_update");
+	if (number_in(flags, 10, &bits))
+		return bits & KERNEL_TIMER_DEFERRABLE;
+	return flags && strchr(flags, 'D');
+}
+
 bool parse_timer_start(struct event_parser *parser, char *fields, struct ftrace_record *record)
 {
 	char *at = parse_function(parser, after(read_address(fields, record), " function="),
 				  record);
-	char *flags;
-	u64 bits, soft;
+	u64 soft;
 
 	at = after(at, " expires=");
 	if (!at)
@@ -54,12 +68,7 @@ bool parse_timer_start(struct event_parser *parser, char *fields, struct ftrace_
 			record->flags |= FT_CANCELS_ARE_REAL;
 		return true;
 	}
-	flags = after(at, " flags=");
-	/* trace-cmd, which writes addresses with 0x, prints these letters for any timer. */
-	if (flags && g_str_has_prefix(fields, "timer=0x") && strstr(flags, "D|P|I"))
-		return true;
-	if (number_in(flags, 10, &bits) ? bits & KERNEL_TIMER_DEFERRABLE :
-					  flags && strchr(flags, 'D'))
+	if (is_deferrable(fields, after(at, " flags="), record->function))
 		record->flags |= FT_DEFERRABLE;
 	return true;
 }

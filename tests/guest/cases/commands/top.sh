@@ -47,6 +47,7 @@ await closed 'expiries +wakeups'
 
 tmux resize-window -x 170 -y 30
 await wide 'armed_at .* tick_wakeups'
+await redrawn 'q quit'
 expect_eq "$(wc -l <screen)" 30 "lines"
 tail -n 1 screen | grep -q 'q quit' || fail "the keys are not on the last line"
 
