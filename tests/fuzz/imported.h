@@ -9,7 +9,18 @@
 #include "report/view.h"
 #include "tests/fuzz/fuzz.h"
 
-/* NULL if it is refused. What was imported must open, whole. settings may be NULL. */
+/* What was imported must open, whole. */
+static inline struct result *open_whole(int fd)
+{
+	GError *error = NULL;
+	struct result *result = result_open_fd(fd, "output", &error);
+
+	g_assert_no_error(error);
+	g_assert(!result->cut_short);
+	return result;
+}
+
+/* NULL if it is refused. settings may be NULL. */
 static inline struct result *import_bytes(const void *data, size_t size,
 					  const struct settings *settings)
 {
@@ -17,17 +28,11 @@ static inline struct result *import_bytes(const void *data, size_t size,
 	g_auto(memory_file_t) output = memory_file_new("", 0);
 	struct writer *writer = writer_new(output.fd, "output", false);
 	struct import_source source = { .name = "input", .settings = settings };
-	struct result *result;
 	GError *error = NULL;
 	bool ok = import_stream(&source, input.fd, writer, &error);
 
 	writer_free(writer);
-	if (!explained(ok, &error))
-		return NULL;
-	result = result_open_fd(output.fd, "output", &error);
-	g_assert_no_error(error);
-	g_assert(!result->cut_short);
-	return result;
+	return explained(ok, &error) ? open_whole(output.fd) : NULL;
 }
 
 static inline FILE *nowhere(void)

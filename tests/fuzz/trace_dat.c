@@ -25,15 +25,9 @@ static struct result *translate(const uint8_t *data, size_t size)
 	struct writer *writer = writer_new(output.fd, "output", false);
 	GError *error = NULL;
 	const bool ok = trace_dat_translate("input", input.fd, writer, &error);
-	struct result *result;
 
 	writer_free(writer);
-	if (!explained(ok, &error))
-		return NULL;
-	result = result_open_fd(output.fd, "output", &error);
-	g_assert_no_error(error);
-	g_assert(!result->cut_short);
-	return result;
+	return explained(ok, &error) ? open_whole(output.fd) : NULL;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
