@@ -15,22 +15,30 @@ static const struct option_spec member_options[] = {
 };
 DEFINE_OPTIONS(member_options);
 
+static int by_order(const void *first, const void *second)
+{
+	const struct importer *const *a = first, *const *b = second;
+
+	return (*a)->order - (*b)->order;
+}
+
 static bool run_importer(struct import_source *source, struct writer *writer, GError **error)
 {
-	const struct importer *chosen = NULL;
+	g_autoptr(GPtrArray) in_order = g_ptr_array_new();
 
 	if (!source->head_size)
 		return fail(error, "%s is empty, so it has no events; record the trace again",
 			    source->name);
-	for (size_t i = 0; i < registry_size(importers); i++) {
-		const struct importer *importer = registry_at(importers, i);
+	for (size_t i = 0; i < registry_size(importers); i++)
+		g_ptr_array_add(in_order, (void *)registry_at(importers, i));
+	g_ptr_array_sort(in_order, by_order);
+	for (guint i = 0; i < in_order->len; i++) {
+		const struct importer *importer = in_order->pdata[i];
 
-		if ((!chosen || importer->order < chosen->order) && importer->recognises(source))
-			chosen = importer;
+		if (importer->recognises(source))
+			return importer->import(source, writer, error);
 	}
-	if (!chosen)
-		return fail(error, "%s is in no format that pwrread imports", source->name);
-	return chosen->import(source, writer, error);
+	return fail(error, "%s is in no format that pwrread imports", source->name);
 }
 
 bool import_stream(struct import_source *source, int fd, struct writer *writer, GError **error)

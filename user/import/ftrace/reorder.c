@@ -2,9 +2,9 @@
 /* Records that come in order pass through a queue; only the others pay for a sorted tree. */
 #include "import/ftrace/reorder.h"
 
+#include "import/huge_pages.h"
+
 #define NR_SLOTS (REORDER_WINDOW + 1)
-/* Slots are made in blocks as they are needed, since a short trace needs few. */
-#define BLOCK_SLOTS 256
 
 G_STATIC_ASSERT(offsetof(struct ftrace_record, text) + sizeof(GString *) ==
 		sizeof(struct ftrace_record));
@@ -17,7 +17,7 @@ struct reorder {
 	u64 newest_ns;
 	u32 nr_stragglers;
 	GTree *stragglers;
-	GPtrArray *blocks;
+	struct ftrace_record *slots; /* NR_SLOTS of them, which are taken in turn at first */
 	struct ftrace_record **queue; /* of NR_SLOTS */
 };
 
@@ -30,36 +30,29 @@ static int compare(const void *first, const void *second)
 	return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-static void free_block(void *block)
+static void take_new_slot(struct reorder *reorder)
 {
-	struct ftrace_record *slots = block;
-
-	for (u32 i = 0; i < BLOCK_SLOTS; i++)
-		if (slots[i].text)
-			g_string_free(slots[i].text, TRUE);
-	g_free(block);
-}
-
-static void add_block(struct reorder *reorder)
-{
-	reorder->blank = g_new0(struct ftrace_record, BLOCK_SLOTS);
-	g_ptr_array_add(reorder->blocks, reorder->blank);
+	reorder->blank = &reorder->slots[reorder->pushed];
+	reorder->blank->text = NULL;
 }
 
 struct reorder *reorder_new(void)
 {
 	struct reorder *reorder = g_new0(struct reorder, 1);
 
-	reorder->blocks = g_ptr_array_new_with_free_func(free_block);
+	reorder->slots = malloc_huge(NR_SLOTS * sizeof(*reorder->slots));
 	reorder->queue = g_new(struct ftrace_record *, NR_SLOTS);
-	add_block(reorder);
+	take_new_slot(reorder);
 	reorder->stragglers = g_tree_new(compare);
 	return reorder;
 }
 
 void reorder_free(struct reorder *reorder)
 {
-	g_ptr_array_unref(reorder->blocks);
+	for (u32 i = 0; i < NR_SLOTS && i <= reorder->pushed; i++)
+		if (reorder->slots[i].text)
+			g_string_free(reorder->slots[i].text, TRUE);
+	g_free(reorder->slots);
 	g_free(reorder->queue);
 	g_tree_unref(reorder->stragglers);
 	g_free(reorder);
@@ -115,9 +108,6 @@ const struct ftrace_record *reorder_push(struct reorder *reorder)
 	}
 	if (++reorder->pushed >= NR_SLOTS)
 		return reorder_drain(reorder);
-	if (reorder->pushed % BLOCK_SLOTS)
-		reorder->blank++;
-	else
-		add_block(reorder);
+	take_new_slot(reorder);
 	return NULL;
 }
