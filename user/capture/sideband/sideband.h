@@ -89,8 +89,8 @@ struct capture_context;
 struct exit_alarm *exit_alarm_new(struct capture_context *context);
 void exit_alarm_free(struct exit_alarm *alarm);
 void exit_alarm_set(struct exit_alarm *alarm);
-void exit_alarm_await(struct exit_alarm *alarm, u32 pid);
-void exit_alarm_await_none(struct exit_alarm *alarm);
+/* From now on it awaits this set of pids, and no others. */
+void exit_alarm_await(struct exit_alarm *alarm, GHashTable *pids);
 /* At each drain. */
 bool exit_alarm_rang(struct exit_alarm *alarm);
 /* Unlike process_exists(), false for a zombie. */

@@ -54,16 +54,20 @@ void exit_alarm_free(struct exit_alarm *alarm)
 	g_free(alarm);
 }
 
-void exit_alarm_await_none(struct exit_alarm *alarm)
+/* pids may be NULL. */
+static void stop_awaiting_all_but(struct exit_alarm *alarm, GHashTable *pids)
 {
 	GHashTableIter iter;
-	void *fd;
+	void *pid, *fd;
 
-	/* Closing is not enough while a child has a copy. */
 	g_hash_table_iter_init(&iter, alarm->pidfds);
-	while (g_hash_table_iter_next(&iter, NULL, &fd))
+	while (g_hash_table_iter_next(&iter, &pid, &fd)) {
+		if (pids && g_hash_table_contains(pids, pid))
+			continue;
+		/* Closing is not enough while a child has a copy. */
 		epoll_ctl(alarm->epoll_fd, EPOLL_CTL_DEL, GPOINTER_TO_INT(fd), NULL);
-	g_hash_table_remove_all(alarm->pidfds);
+		g_hash_table_iter_remove(&iter);
+	}
 }
 
 /* -1 if it has ended, even if it is still a zombie. */
@@ -86,7 +90,7 @@ bool process_runs(u32 pid)
 	return fd >= 0;
 }
 
-void exit_alarm_await(struct exit_alarm *alarm, u32 pid)
+static void await_one(struct exit_alarm *alarm, u32 pid)
 {
 	int fd;
 
@@ -100,12 +104,24 @@ void exit_alarm_await(struct exit_alarm *alarm, u32 pid)
 	g_hash_table_insert(alarm->pidfds, GUINT_TO_POINTER(pid), GINT_TO_POINTER(fd));
 }
 
+/* A pidfd that is still wanted stays open: a close starts an RCU grace period, with its wake-ups. */
+void exit_alarm_await(struct exit_alarm *alarm, GHashTable *pids)
+{
+	GHashTableIter iter;
+	void *pid;
+
+	stop_awaiting_all_but(alarm, pids);
+	g_hash_table_iter_init(&iter, pids);
+	while (g_hash_table_iter_next(&iter, &pid, NULL))
+		await_one(alarm, GPOINTER_TO_UINT(pid));
+}
+
 /* No exit is awaited meanwhile, so a crowd of them wakes the reader no more than one does. */
 void exit_alarm_set(struct exit_alarm *alarm)
 {
 	const struct itimerspec when = { .it_value = { HELD_AFTER_EXIT_SECONDS } };
 
-	exit_alarm_await_none(alarm);
+	stop_awaiting_all_but(alarm, NULL);
 	if (!alarm->is_set)
 		alarm->is_set = !timerfd_settime(alarm->timer_fd, 0, &when, NULL);
 }

@@ -385,17 +385,17 @@ static void hold_files_of(struct held_files *files, struct maps *maps, u32 pid, 
 void held_files_let_go(struct held_files *files, struct maps *maps, u64 now_ns,
 		       struct exit_alarm *alarm)
 {
+	g_autoptr(GHashTable) users = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) users_of_copies = g_hash_table_new(NULL, NULL);
 	struct held_binary *binary;
 	GHashTableIter iter;
 	void *pid;
 
 	find_users(files, maps, now_ns);
-	exit_alarm_await_none(alarm);
 	g_hash_table_iter_init(&iter, files->binaries);
 	while (g_hash_table_iter_next(&iter, NULL, (void **)&binary)) {
 		if (binary->fd >= 0 && binary->user) {
-			exit_alarm_await(alarm, binary->user);
+			g_hash_table_add(users, GUINT_TO_POINTER(binary->user));
 		} else if (binary->fd >= 0 && binary->had_recent_user) {
 			exit_alarm_set(alarm);
 		} else if (binary->fd >= 0) {
@@ -414,8 +414,9 @@ void held_files_let_go(struct held_files *files, struct maps *maps, u64 now_ns,
 	g_hash_table_iter_init(&iter, users_of_copies);
 	while (g_hash_table_iter_next(&iter, &pid, NULL)) {
 		hold_files_of(files, maps, GPOINTER_TO_UINT(pid), now_ns);
-		exit_alarm_await(alarm, GPOINTER_TO_UINT(pid));
+		g_hash_table_add(users, pid);
 	}
+	exit_alarm_await(alarm, users);
 }
 
 void held_files_forget(struct held_files *files, struct maps *maps)
