@@ -26,6 +26,7 @@ struct capture_context {
 	GArray *process_changes; /* of struct process_change: new from the module, for drain() */
 	u64 drained_ns; /* a copy of the capture's, for drain() and conclude() */
 	bool wants_poll; /* drain() asks the flight recorder to poll, and so to call let_go() */
+	bool has_meters; /* that are being read */
 	u64 nr_moves; /* of processes between cgroups, so far */
 	struct suspend_totals suspends; /* so far */
 	struct device *device; /* for a child process to close */

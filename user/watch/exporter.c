@@ -23,6 +23,7 @@
 #define BUSY_PAUSE_NS (10 * NSEC_PER_SEC)
 #define QUIET_PAUSE_NS (240 * NSEC_PER_SEC)
 #define BUSY_EVENTS 1000
+#define LONGEST_SURVEY_PAUSE_NS (4 * QUIET_PAUSE_NS)
 /*
  * Until an update names them, we keep every new site and the mappings of its process. So with more
  * sites than this the update comes early.
@@ -61,7 +62,8 @@ struct exporter {
 		u64 records;
 		double idle_seconds;
 	} at_last_work; /* the machine's totals when the rates of work were last renewed */
-	bool has_no_meters;
+	u64 surveyed_ns; /* when the blockers were last read */
+	u64 notices; /* at the last update */
 	char *failure; /* the last one logged */
 };
 
@@ -87,7 +89,6 @@ struct naming_request {
 
 struct naming_answer {
 	struct culprit culprits[MAX_RANKED];
-	bool has_meters;
 	struct named_total joules[METRICS_DOMAINS];
 	struct named_total metered_seconds[METRICS_DOMAINS];
 	char failure[1024];
@@ -256,7 +257,6 @@ static void measure_energy(const struct analysis *analysis, struct naming_answer
 {
 	const GArray *domains = power_domains(analysis);
 
-	answer->has_meters = domains->len;
 	for (guint i = 0; i < domains->len; i++) {
 		const struct power_domain *domain = &g_array_index(domains, struct power_domain, i);
 
@@ -337,7 +337,11 @@ static void remember_names(struct exporter *exporter, const struct naming_reques
 		g_hash_table_insert(exporter->names, GUINT_TO_POINTER(ranked->id),
 				    g_memdup2(&named, sizeof(named)));
 	}
-	exporter->has_no_meters = !answer->has_meters;
+}
+
+static gboolean is_of_freed_site(void *id, void *named, void *flight)
+{
+	return !g_hash_table_contains(((struct flight *)flight)->capture->sites, id);
 }
 
 static void add_totals(struct named_total *sums, const struct named_total *more)
@@ -367,7 +371,7 @@ static bool update_names_and_energy(struct exporter *exporter, GArray *ranked,
 			request.sites[request.count++] = site;
 	}
 	if (request.from_ns == exporter->flight->polled_ns ||
-	    (!request.count && exporter->has_no_meters))
+	    (!request.count && !exporter->flight->capture->context.has_meters))
 		return true;
 
 	ok = child_start(&child, name_sites, &request, sizeof(*answer), NAMING_SECONDS, error) &&
@@ -396,6 +400,7 @@ static void renew_rates(struct exporter *exporter, GArray *ranked)
 		g_array_append_val(exporter->rates, site->rates);
 	}
 	array_release_spare_room(exporter->rates);
+	g_hash_table_foreach_remove(exporter->names, is_of_freed_site, exporter->flight);
 	g_hash_table_remove_all(exporter->counts);
 	exporter->events = 0;
 	exporter->rated_ns = exporter->flight->polled_ns;
@@ -426,6 +431,33 @@ static bool renew_work(struct exporter *exporter, struct metrics *metrics, GErro
 				  metrics->work, error);
 }
 
+/* The module's records of processes, latency limits, resumes of devices and new sites. */
+static u64 count_notices(const struct exporter *exporter)
+{
+	const struct device *device = &exporter->flight->capture->device;
+	u64 notices = 0;
+
+	for (u32 cpu = 0; cpu < device->info.nr_cpus; cpu++)
+		notices += device->status[cpu].lanes[PWR_LANE_SITES].records;
+	return notices;
+}
+
+/*
+ * Closing a file of sysfs calls kfree_rcu(), whose own grace period comes seconds later and costs
+ * half as many wake-ups again as the update. So a quiet machine on which nothing began is spared.
+ */
+static void renew_blockers(struct exporter *exporter, struct metrics *metrics)
+{
+	const u64 now_ns = exporter->flight->polled_ns;
+
+	if (now_ns >= exporter->written_ns + QUIET_PAUSE_NS &&
+	    now_ns < exporter->surveyed_ns + LONGEST_SURVEY_PAUSE_NS &&
+	    count_notices(exporter) == exporter->notices)
+		return;
+	blocker_metrics_read(&exporter->flight->capture->context, metrics);
+	exporter->surveyed_ns = now_ns;
+}
+
 /* All may read it, since node_exporter is another user. It is not synced: a crash outdates it. */
 static bool replace_file(const char *path, const char *text, GError **error)
 {
@@ -453,7 +485,7 @@ void exporter_write(struct exporter *exporter, struct metrics *metrics, GPtrArra
 	g_autofree char *text = NULL;
 
 	read_machine(exporter, metrics);
-	blocker_metrics_read(&exporter->flight->capture->context, metrics);
+	renew_blockers(exporter, metrics);
 	if (!update_names_and_energy(exporter, ranked, metrics, &error))
 		note(log, "this update of the metrics lacks energy and new sites: %s",
 		     error->message);
@@ -472,6 +504,7 @@ void exporter_write(struct exporter *exporter, struct metrics *metrics, GPtrArra
 	exporter->failure = error ? g_strdup(error->message) : NULL;
 
 	exporter->wakeups = metrics->wakeups;
+	exporter->notices = count_notices(exporter);
 	exporter->last_suspend_ns = metrics->suspends.last_ns;
 	exporter->written_ns = exporter->flight->polled_ns;
 }

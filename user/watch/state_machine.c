@@ -99,14 +99,17 @@ static u64 snapshot_due_ns(const struct watch_state *state)
 		   storm_trigger_candidates_stormed_ns(state->trigger) + WATCH_AFTERMATH_NS);
 }
 
-/* An update takes a while, in which the rings could overwrite a snapshot's events, so it waits. */
+/*
+ * An update takes a while, in which the rings could overwrite a snapshot's events, so it waits. It
+ * does not wait for the saver, since the history of processes is kept from one update to the next.
+ */
 static u64 metrics_due_ns(const struct watch_state *state)
 {
 	if (!state->has_metrics)
 		return G_MAXINT64;
-	if (state->has_snapshot || state->is_saving)
+	if (state->has_snapshot)
 		return state->ops->metrics_due_ns(state->context) + WATCH_METRICS_DELAY_NS;
-	if (state->metrics_changed || state->is_over)
+	if (!state->is_saving && (state->metrics_changed || state->is_over))
 		return 0;
 	return state->ops->metrics_due_ns(state->context);
 }

@@ -13,7 +13,7 @@
 
 /* A snapshot goes on for so long after its storm, to show what followed. */
 #define WATCH_AFTERMATH_NS (2 * NSEC_PER_SEC)
-/* The metrics wait at most so long for a snapshot to be saved. */
+/* The metrics wait at most so long for a snapshot to end. */
 #define WATCH_METRICS_DELAY_NS (20 * NSEC_PER_SEC)
 
 /*

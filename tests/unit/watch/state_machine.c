@@ -349,13 +349,16 @@ Test(watch, metrics_are_written_at_the_start_and_when_due)
 	cr_expect_eq(fake.updated_ns, AT(60));
 }
 
-Test(watch, metrics_wait_for_a_save_but_not_for_ever)
+Test(watch, metrics_wait_for_a_snapshot_but_not_for_its_saver)
 {
-	state.is_asked = true;
-	poll_at(AT(35));
+	storm(28, 60);
+	poll_at(AT(31));
+	cr_assert(state.has_snapshot);
 	cr_expect_eq(fake.updates, 1);
-	poll_at(watch_state_next_poll_ns(&state));
-	cr_expect_eq(fake.updated_ns, AT(30) + WATCH_METRICS_DELAY_NS);
+	state.is_asked = true;
+	poll_at(AT(32));
+	cr_assert(state.is_saving);
+	cr_expect_eq(fake.updated_ns, AT(32));
 	end_saver();
 	cr_expect_eq(watch_state_next_poll_ns(&state), fake.now_ns, "the save is news");
 }

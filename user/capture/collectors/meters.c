@@ -197,6 +197,7 @@ static bool prepare(struct capture_context *context, void **state, GError **erro
 	meter_sources_spare_sleepers(meters->sources, meters->notes);
 	for (guint i = 0; i < meters->sources->len; i++)
 		meters->nr_ipis += source_at(meters, i)->sends_ipi;
+	context->has_meters = meters->sources->len;
 	if (meters->sources->len) {
 		meters->statistics = fopen("/proc/stat", "re");
 		read_all(meters, context);

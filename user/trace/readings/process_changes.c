@@ -7,6 +7,7 @@
 #define CHUNK_PROCESSES CHUNK_TYPE('p', 'r', 'o', 'c')
 #define BYTES_PER_CHUNK (256U << 10)
 #define CUT_MARK "..."
+#define FEW_CHANGES 4096
 
 #define MAX_LOADED_CHANGES (1U << 20)
 #define MAX_LOADED_BYTES (128U << 20)
@@ -75,6 +76,7 @@ static void supersede(struct process_change *change, struct process_change *befo
 void process_changes_forget(GArray *changes, u64 time_ns)
 {
 	g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
+	const guint before = changes->len;
 	guint kept = 0;
 
 	process_changes_sort(changes);
@@ -95,7 +97,9 @@ void process_changes_forget(GArray *changes, u64 time_ns)
 		*change_at(changes, kept++) = change;
 	}
 	g_array_set_size(changes, kept);
-	array_release_spare_room(changes);
+	/* That takes a copy, which would add to the peak of a burst that is not over. */
+	if (kept <= FEW_CHANGES || kept <= before / 2)
+		array_release_spare_room(changes);
 }
 
 char *process_command_line(const char *arguments, size_t size)
