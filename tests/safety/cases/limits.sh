@@ -20,10 +20,12 @@ repeat() {
 
 # hold_briefly NAME ARGUMENT...
 hold_briefly() {
-	[ -e "$1" ] || cp /bin/hold "$1"
+	[ -e "$1" ] || { cp /bin/hold "$1" && mkfifo "$1.said"; }
 	program=$1
 	shift
-	"./$program" "$@" >/dev/null &
+	"./$program" "$@" >"$program.said" &
+	# On the debug kernel, starting it can take longer than it is to hold.
+	read -r _ <"$program.said"
 	sleep 0.3
 	kill $!
 	wait $! 2>/dev/null || true
