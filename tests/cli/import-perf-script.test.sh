@@ -118,6 +118,14 @@ test_perf_script_needs_only_a_time_or_an_event() {
 }
 
 # shellcheck disable=SC2059 # The formats share their constant parts.
+test_perf_script_skips_the_mode_of_a_sample() {
+	for head in '[003] U      1.000100:' 'K      1.000100:' '[003] g    ' 'U    '; do
+		printf 'dd U   700 %s        250 cycles: \n\t1150 crunch (/opt/demo)\n\n' "$head" >script
+		pwrread import script -o out.pwr
+		expect_eq "$(rows out.pwr hotspots comm,tid,cycles --group-by comm,tid)" 'dd U 700 250' "$head"
+	done
+}
+
 test_perf_script_skips_further_fields() {
 	local head='demo 700 [001] 100.001000:         10 cycles:' frame='crunch+0x10 (/opt/demo)'
 

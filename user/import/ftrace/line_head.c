@@ -108,12 +108,24 @@ static enum ftrace_context context_of(const char *flags, const char *end)
 	return FT_IN_TASK;
 }
 
+/* The letter that 'perf script -F +misc' adds, such as K for a sample of the kernel. */
+static inline void skip_mode(struct rest *rest)
+{
+	if (rest->end - rest->start > 2 && G_UNLIKELY(rest->end[-2] == ' ') &&
+	    strchr("KUHGgEMS", rest->end[-1])) {
+		rest->end--;
+		take_blanks(rest);
+	}
+}
+
 static bool take_cpu_and_flags(struct rest *rest, struct ftrace_record *record)
 {
-	struct rest word = { rest->end, rest->end };
+	struct rest word;
 	const char *flags;
 	u64 cpu;
 
+	skip_mode(rest);
+	word = (struct rest){ rest->end, rest->end };
 	if (rest->end > rest->start && rest->end[-1] != ']') {
 		while (word.start > rest->start && !is_blank(word.start[-1]))
 			word.start--;
@@ -268,6 +280,7 @@ char *ftrace_parse_head_without_cpu(char *line, struct ftrace_record *record)
 		if (!take_time(&rest, &record->time_ns, &in_seconds) || !in_seconds ||
 		    !take_blanks(&rest))
 			continue;
+		skip_mode(&rest);
 		/* Some versions print -1 for the CPU. */
 		if (rest.end - line > 6 && !memcmp(rest.end - 6, " [-01]", 6))
 			rest.end -= 6;
@@ -295,6 +308,7 @@ static char *parse_before_event(char *line, char *event, struct ftrace_record *r
 	    rest.end - before_period.end >= PERIOD_COLUMNS)
 		rest = before_period;
 	event = skip_blanks(line + (rest.end - line));
+	skip_mode(&rest);
 	has_cpu = rest.end > line && rest.end[-1] == ']';
 	record->cpu = 0;
 	record->flags = 0;
