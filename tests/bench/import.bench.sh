@@ -49,43 +49,62 @@ measure() {
 		'{ print status, $1 + $2, kib / 1024 }' seconds
 }
 
-# row NAME COMMAND...: the least CPU time of some runs, the most memory, and the events imported.
-row() {
-	for _ in $(seq "$RUNS"); do
-		measure "${@:2}"
-	done | awk -v name="$1" '
-		$1 { failed = 1 }
-		NR == 1 || $2 < least { least = $2 }
-		$3 > most { most = $3 }
-		END { printf "%s %f %f ", name, least, most; exit failed }' ||
-		die "$1 failed: $(cat stderr)"
+# sample NAME COMMAND...: prints the name, CPU seconds, peak MiB and the events last imported.
+sample() {
+	local status figures
+
+	read -r status figures < <(measure "${@:2}")
+	[ "$status" -eq 0 ] || die "$1 failed: $(cat stderr)"
+	printf '%s %s ' "$1" "$figures"
 	pwrread report out.pwr --view platform --format json |
 		jq -er '.rows[] | select(.key == "imported_events").value'
 }
 
-measure_speeds() {
-	local dat=$TRACES_DIR/trace.dat data=$TRACES_DIR/perf.data
-
-	trace-cmd report "$dat" >short.txt
+make_inputs() {
+	trace-cmd report "$TRACES_DIR/trace.dat" >short.txt
 	for round in {0..9}; do
 		sed "s/\] *\([0-9]*\.[0-9]*:\)/] 1${round}00000000\1/
 			s/\] \(1.\)0*\([0-9]\{7\}\.\)/] \1\2/" short.txt
 	done >long.txt
-	row import-trace.dat pwrread import -o out.pwr "$dat"
-	row trace-cmd-report trace-cmd report "$dat"
-	row import-text pwrread import -o out.pwr short.txt
-	row import-text-x10 pwrread import -o out.pwr long.txt
-	rm short.txt long.txt
-	trace-cmd convert --file-version 6 --compression none -i "$dat" -o plain.dat >/dev/null 2>&1
-	"$ROOT/tests/bench/lengthen.py" plain.dat >long
-	trace-cmd convert --file-version 7 --compression zstd -i long -o packed.dat >/dev/null 2>&1
-	row import-trace.dat-x10 pwrread import -o out.pwr long
-	RUNS=1 row trace-cmd-report-x10 trace-cmd report long
-	row import-trace.dat-zx10 pwrread import -o out.pwr packed.dat
-	"$ROOT/tests/bench/lengthen.py" "$data" >long
-	row import-perf.data pwrread import -o out.pwr --kallsyms "$TRACES_DIR/kallsyms" "$data"
-	row import-perf.data-x10 pwrread import -o out.pwr --kallsyms "$TRACES_DIR/kallsyms" long
-	rm plain.dat packed.dat long
+	trace-cmd convert --file-version 6 --compression none -i "$TRACES_DIR/trace.dat" \
+		-o plain.dat >/dev/null 2>&1
+	"$ROOT/tests/bench/lengthen.py" plain.dat >long.dat
+	trace-cmd convert --file-version 7 --compression zstd -i long.dat -o packed.dat >/dev/null 2>&1
+	"$ROOT/tests/bench/lengthen.py" "$TRACES_DIR/perf.data" >long.data
+	# Or the kernel would write them out during the first runs.
+	sync ./*
+}
+
+sample_each() {
+	local import=(pwrread import -o out.pwr) kallsyms=(--kallsyms "$TRACES_DIR/kallsyms")
+
+	sample import-trace.dat "${import[@]}" "$TRACES_DIR/trace.dat"
+	sample trace-cmd-report trace-cmd report "$TRACES_DIR/trace.dat"
+	sample import-text "${import[@]}" short.txt
+	sample import-text-x10 "${import[@]}" long.txt
+	sample import-trace.dat-x10 "${import[@]}" long.dat
+	sample trace-cmd-report-x10 trace-cmd report long.dat
+	sample import-trace.dat-zx10 "${import[@]}" packed.dat
+	sample import-perf.data "${import[@]}" "${kallsyms[@]}" "$TRACES_DIR/perf.data"
+	sample import-perf.data-x10 "${import[@]}" "${kallsyms[@]}" long.data
+}
+
+# Each command's least CPU time and most memory. They take turns, so that a slow spell of the host
+# falls on both sides of a comparison.
+measure_speeds() {
+	make_inputs
+	for _ in $(seq "$RUNS"); do
+		sample_each
+	done >samples
+	rm short.txt long.txt plain.dat long.dat packed.dat long.data
+	awk '
+		!($1 in least) { names[++count] = $1; least[$1] = $2; events[$1] = $4 }
+		$2 < least[$1] { least[$1] = $2 }
+		$3 > most[$1] { most[$1] = $3 }
+		END {
+			for (i = 1; i <= count; i++)
+				print names[i], least[names[i]], most[names[i]], events[names[i]]
+		}' samples
 }
 
 judge_speeds() {
