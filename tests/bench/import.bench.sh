@@ -53,6 +53,8 @@ measure() {
 sample() {
 	local status figures
 
+	# Or an import would pay for deleting the result of a longer one.
+	[ "$2" != pwrread ] || rm -f out.pwr
 	read -r status figures < <(measure "${@:2}")
 	[ "$status" -eq 0 ] || die "$1 failed: $(cat stderr)"
 	printf '%s %s ' "$1" "$figures"
