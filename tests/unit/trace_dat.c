@@ -85,6 +85,31 @@ Test(trace_dat, an_address_is_named_by_the_first_symbol_before_it)
 	dat_names_free(names);
 }
 
+Test(trace_dat, every_symbol_of_a_long_list_is_found)
+{
+	g_autoptr(GString) text = g_string_new("0000000000000000 A per_cpu\n");
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	u64 starts[1000], address = 0xffffffff81000000;
+	struct dat_names *names;
+
+	for (u32 i = 0; i < G_N_ELEMENTS(starts); i++) {
+		starts[i] = address += g_rand_int_range(random, 1, 100);
+		g_string_append_printf(text, "%llx T f%u\n", address, i);
+		while (g_rand_boolean(random))
+			g_string_append_printf(text, "%llx t alias_%0*d\n", address,
+					       g_rand_int_range(random, 1, 200), 0);
+	}
+	names = names_of(text->str, "");
+	cr_expect_null(dat_names_function(names, starts[0] - 1).symbol);
+	for (u32 i = 0; i + 1 < G_N_ELEMENTS(starts); i++) {
+		g_autofree char *name = g_strdup_printf("f%u", i);
+
+		cr_assert_str_eq(dat_names_function(names, starts[i]).symbol, name);
+		cr_assert_str_eq(dat_names_function(names, starts[i + 1] - 1).symbol, name);
+	}
+	dat_names_free(names);
+}
+
 Test(trace_dat, a_thread_has_its_saved_name)
 {
 	struct dat_names *names = names_of("", "7 Web Content\n1031 other\n9 <...>\n");

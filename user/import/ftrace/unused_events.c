@@ -14,6 +14,8 @@ struct kind {
 struct unused_events {
 	u64 total;
 	GHashTable *by_name;
+	struct kind *
+		last; /* or NULL; one kind is most of them, and comparing is quicker than hashing */
 	u32 nr_kinds;
 	struct kind kinds[MAX_KINDS];
 };
@@ -34,9 +36,11 @@ void unused_events_free(struct unused_events *unused)
 
 void unused_events_add(struct unused_events *unused, const char *name)
 {
-	struct kind *kind = g_hash_table_lookup(unused->by_name, name);
+	struct kind *kind = unused->last;
 
 	unused->total++;
+	if (!kind || strcmp(kind->name, name) != 0)
+		kind = g_hash_table_lookup(unused->by_name, name);
 	if (!kind && unused->nr_kinds < MAX_KINDS) {
 		kind = &unused->kinds[unused->nr_kinds++];
 		kind->name = g_strdup(name);
@@ -44,6 +48,7 @@ void unused_events_add(struct unused_events *unused, const char *name)
 	}
 	if (kind)
 		kind->count++;
+	unused->last = kind;
 }
 
 static int by_count(const void *first, const void *second)

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A trace names a few hundred of the kernel's 100,000 symbols, and parsing them all would take as
- * long as reading a short trace. So only the addresses are read at first, and a line on demand.
+ * long as reading a short trace. The kernel's own are in order, so their text is searched as it is.
  */
 #include "import/trace_dat/names.h"
 
-#include <stdlib.h>
-
-#include "import/huge_pages.h"
 #include "import/ftrace/parse.h"
 
 #define NR_CACHED_COMMS 1024
@@ -15,19 +12,20 @@
 #define MIN_SYMBOL_LINE_BYTES 12
 #define MAX_COMMS (1U << 18)
 #define MAX_LINE_BYTES 1024
+#define MAX_ALIASES 256
 
 struct symbol {
 	u64 address;
-	const char *
-		rest; /* of its line: " TYPE NAME", and then a tab and "[MODULE]" if there is one */
+	/* What follows in its line: " TYPE NAME", and a tab and "[MODULE]" if there is one. */
+	const char *rest;
 };
 
 struct dat_names {
-	const char *end; /* of the list of symbols */
-	/* The kernel's own come in order. Those of modules follow, and are sorted by themselves. */
-	struct symbol *symbols;
-	size_t nr_in_order;
-	size_t nr_symbols;
+	/* The list of symbols. Those of modules follow the kernel's, in any order. */
+	const char *start;
+	const char *kernel_end;
+	const char *end;
+	GArray *of_modules; /* of struct symbol, sorted */
 
 	GHashTable *comms; /* tid -> its name */
 	struct {
@@ -70,25 +68,33 @@ static int by_address_and_place(const void *first, const void *second)
 	return (a->rest > b->rest) - (a->rest < b->rest);
 }
 
+/* The start of the line that has the byte at. */
+static const char *line_of(const char *start, const char *at)
+{
+	const size_t reach = MIN(at - start, MAX_LINE_BYTES);
+	const char *newline = memrchr(at - reach, '\n', reach);
+
+	return newline ? newline + 1 : at - reach;
+}
+
+/* Goes back from the end for as long as the lines are those of modules, or name nothing. */
 static void list_symbols(struct dat_names *names, struct bytes text)
 {
-	struct symbol *symbols =
-		malloc_huge((text.left / MIN_SYMBOL_LINE_BYTES + 1) * sizeof(*symbols));
-	size_t count = 0, in_order = 0;
+	names->start = (const char *)text.at;
+	names->end = names->kernel_end = names->start + text.left;
+	names->of_modules = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+	while (names->kernel_end > names->start) {
+		const char *line = line_of(names->start, names->kernel_end - 1);
+		struct symbol symbol;
 
-	names->end = (const char *)text.at + text.left;
-	for (const char *line = (const char *)text.at, *end; line < names->end; line = end + 1) {
-		end = memchr(line, '\n', names->end - line) ?: names->end;
-		if (!read_symbol(line, end - line, &symbols[count]))
-			continue;
-		in_order += in_order == count &&
-			    (!count || symbols[count - 1].address <= symbols[count].address);
-		count++;
+		if (read_symbol(line, names->kernel_end - line, &symbol)) {
+			if (!memchr(line, '[', names->kernel_end - line))
+				break;
+			g_array_append_val(names->of_modules, symbol);
+		}
+		names->kernel_end = line;
 	}
-	qsort(symbols + in_order, count - in_order, sizeof(*symbols), by_address_and_place);
-	names->symbols = symbols;
-	names->nr_in_order = in_order;
-	names->nr_symbols = count;
+	g_array_sort(names->of_modules, by_address_and_place);
 }
 
 /* A line is "TID NAME". */
@@ -127,7 +133,7 @@ struct dat_names *dat_names_new(const struct dat_contents *contents, struct dat_
 
 void dat_names_free(struct dat_names *names)
 {
-	g_free(names->symbols);
+	g_array_unref(names->of_modules);
 	g_hash_table_unref(names->comms);
 	g_free(names);
 }
@@ -147,32 +153,71 @@ static size_t count_up_to(const struct symbol *symbols, size_t count, u64 addres
 	return low;
 }
 
-/* Replaces *best with a nearer symbol of these. Returns whether one of them lies past address. */
-static bool search(const struct symbol *symbols, size_t count, u64 address,
-		   const struct symbol **best)
+/* The first line of the kernel's that is past address, by halving the text itself. */
+static const char *first_line_past(const struct dat_names *names, u64 address)
 {
-	const size_t below = count_up_to(symbols, count, address);
+	const char *low = names->start, *high = names->kernel_end;
 
-	/* Of aliases, the kernel prints the first. */
-	if (below && (!*best || symbols[below - 1].address > (*best)->address))
-		*best = &symbols[count_up_to(symbols, below, symbols[below - 1].address - 1)];
-	return below < count;
+	while (low < high) {
+		const char *middle = low + (high - low) / 2, *line = line_of(low, middle);
+		const size_t reach = MIN(high - middle, MAX_LINE_BYTES);
+		const char *last = memchr(middle, '\n', reach) ?: middle + reach - 1;
+		struct symbol symbol = { 0 };
+
+		read_symbol(line, last + 1 - line, &symbol);
+		if (symbol.address <= address)
+			low = last + 1;
+		else
+			high = line;
+	}
+	return low;
+}
+
+/*
+ * These two replace *best with a nearer symbol, and return whether one lies past address. Of aliases,
+ * the kernel prints the first.
+ */
+static bool search_kernel(const struct dat_names *names, u64 address, struct symbol *best)
+{
+	const char *past = first_line_past(names, address), *end = past;
+
+	for (u32 i = 0; i < MAX_ALIASES && end > names->start; i++) {
+		const char *line = line_of(names->start, end - 1);
+		struct symbol symbol;
+
+		if (read_symbol(line, end - line, &symbol)) {
+			if (symbol.address < best->address || symbol.address > address)
+				break;
+			*best = symbol;
+		}
+		end = line;
+	}
+	return past < names->kernel_end;
+}
+
+static bool search_modules(const struct dat_names *names, u64 address, struct symbol *best)
+{
+	const struct symbol *symbols = (const void *)names->of_modules->data;
+	const size_t below = count_up_to(symbols, names->of_modules->len, address);
+
+	if (below && symbols[below - 1].address > best->address)
+		*best = symbols[count_up_to(symbols, below, symbols[below - 1].address - 1)];
+	return below < names->of_modules->len;
 }
 
 struct kallsym dat_names_function(void *context, u64 address)
 {
 	const struct dat_names *names = context;
-	const struct symbol *best = NULL;
-	bool has_end = search(names->symbols, names->nr_in_order, address, &best);
+	struct symbol best = { 0 };
+	bool has_end = search_kernel(names, address, &best);
 	g_autofree char *line = NULL;
 	char *module;
 
-	has_end |= search(names->symbols + names->nr_in_order,
-			  names->nr_symbols - names->nr_in_order, address, &best);
-	if (!best || (!has_end && best->address != address))
+	has_end |= search_modules(names, address, &best);
+	if (!best.rest || (!has_end && best.address != address))
 		return (struct kallsym){ 0 };
-	line = g_strndup(best->rest + strlen(" T "),
-			 MIN(names->end - best->rest - strlen(" T "), MAX_LINE_BYTES));
+	line = g_strndup(best.rest + strlen(" T "),
+			 MIN(names->end - best.rest - strlen(" T "), MAX_LINE_BYTES));
 	*strchrnul(line, '\n') = '\0';
 	module = strstr(line, "\t[");
 	if (module) {
@@ -180,7 +225,7 @@ struct kallsym dat_names_function(void *context, u64 address)
 		*strchrnul(module, ']') = '\0';
 	}
 	line[strcspn(line, " \t")] = '\0';
-	return (struct kallsym){ { best->address }, intern(line), intern(module) };
+	return (struct kallsym){ { best.address }, intern(line), intern(module) };
 }
 
 const char *dat_names_comm(struct dat_names *names, u32 tid)
