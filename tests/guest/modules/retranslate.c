@@ -14,6 +14,7 @@
  */
 #include <linux/kprobes.h>
 #include <linux/module.h>
+#include <linux/pgtable.h>
 
 #ifdef CONFIG_X86
 static int note_address(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -34,12 +35,18 @@ static int store_again(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	u8 *byte = *(u8 **)call->data;
 	unsigned long cr0, flags;
+	unsigned int level;
+	pte_t *entry = lookup_address((unsigned long)byte, &level);
+	const bool was_dirty = pte_flags(*entry) & _PAGE_DIRTY;
 
 	local_irq_save(flags);
 	cr0 = read_cr0();
 	set_cr0(cr0 & ~X86_CR0_WP);
 	WRITE_ONCE(*byte, READ_ONCE(*byte));
 	set_cr0(cr0);
+	/* A page that is read-only and dirty passes for a shadow stack, of which new kernels warn. */
+	if (!was_dirty)
+		clear_bit(_PAGE_BIT_DIRTY, (unsigned long *)entry);
 	local_irq_restore(flags);
 	return 0;
 }
