@@ -105,11 +105,14 @@ bool pwr_may_miss(struct pwr_cpu *cpu)
 	return true;
 }
 
-/* Of a system call's key, this takes only what pwr_site_of_call() has at hand. */
+/*
+ * Of a system call's key, this takes only what pwr_site_of_call() has at hand. A word's top bits
+ * do not move a place, so the flags are turned down: a coarser site must avoid a full window.
+ */
 static __always_inline u32 hash_key(const struct pwr_site_key *key)
 {
-	return hash_64(key->callback + (key->user_ip ? key->tid : key->packed) + key->comm[0] +
-			       key->comm[1] + key->user_ip + (key->user_sp << 7) +
+	return hash_64(key->callback + (key->user_ip ? key->tid : rol64(key->packed, 16)) +
+			       key->comm[0] + key->comm[1] + key->user_ip + (key->user_sp << 7) +
 			       (PWR_HAS_LINK_REGISTER ? key->user_link << 3 : 0),
 		       32);
 }
@@ -236,11 +239,22 @@ static unsigned int user_words_to_check(unsigned int same_keys)
 	return same_keys < 24 ? 6 : 4;
 }
 
-/* Of a call that queues work only the caller matters. More frames would only make more sites. */
-static unsigned int frames_to_keep(const struct pwr_site_key *key)
+/*
+ * Of a call that queues work only the caller matters. More frames would only make more sites. So
+ * would the outer frames of a timer that is armed by many paths, until its window was full.
+ */
+static unsigned int frames_to_keep(struct pwr_sites *sites, const struct pwr_arming *arming)
 {
-	return pwr_site_queues_work(key->kind, key->flags) ? QUEUEING_FRAMES :
-							     PWR_SITE_KERNEL_FRAMES;
+	const struct pwr_site_key *key = &arming->key;
+	unsigned int same_keys = 0;
+
+	if (pwr_site_queues_work(key->kind, key->flags))
+		return QUEUEING_FRAMES;
+	if (!key->user_sp)
+		find(sites, arming, 0, NULL, &same_keys);
+	if (same_keys < INDEX_WINDOW / 2)
+		return PWR_SITE_KERNEL_FRAMES;
+	return same_keys < INDEX_WINDOW * 3 / 4 ? 6 : 4;
 }
 
 /* Whether a record fits in the sites lane, so that trying never counts as loss. */
@@ -300,7 +314,7 @@ static u32 add(struct pwr_cpu *cpu, const struct pwr_arming *arming, int limit)
 	if (arming->anchor) {
 		record->nr_kernel = pwr_capture_arming_chain(cpu, &chain, arming->anchor,
 							     record->kernel,
-							     frames_to_keep(&arming->key));
+							     frames_to_keep(sites, arming));
 		record->nr_kernel_checked = pwr_chain_nr_checked(&chain, record->nr_kernel);
 		/* An empty chain would match every caller. */
 		if (!chain.length)

@@ -47,7 +47,7 @@ struct kind {
 
 static struct culprit periodic, soft, front, hidden, passenger, slow, many, wheel, deferrable, work,
 	oneshot, left, right, old, new, push, hrpush, churn, wheelchurn, msleeper, usleeper,
-	timeout;
+	timeout, paths;
 static struct hrtimer many_timers[MANY_TIMERS];
 static DEFINE_MUTEX(control_lock);
 
@@ -227,6 +227,32 @@ static void old_and_new_step(void)
 		old_arm(old.period_us);
 }
 
+/* One timer, whose caller is reached by more paths than a callback can have sites. */
+#define PATH_FORKS 7
+ONE_SHOT_CALLBACK(paths, &paths)
+ONE_SHOT_CALLER(paths, &paths.hrtimer, paths_fire)
+
+static unsigned int left_turns, right_turns;
+
+/* The counts keep the two calls apart, and from being tail calls. */
+static __named void paths_fork(unsigned int forks)
+{
+	if (!forks) {
+		paths_arm(paths.period_us);
+	} else if (paths.arms >> (forks - 1) & 1) {
+		paths_fork(forks - 1);
+		WRITE_ONCE(left_turns, left_turns + 1);
+	} else {
+		paths_fork(forks - 1);
+		WRITE_ONCE(right_turns, right_turns + 2);
+	}
+}
+
+static void paths_step(void)
+{
+	paths_fork(PATH_FORKS);
+}
+
 static void pace(const struct culprit *culprit)
 {
 	usleep_range(culprit->period_us, culprit->period_us + 1);
@@ -341,6 +367,7 @@ static struct kind kinds[] = {
 	KIND(right),
 	KIND(old, .step = old_and_new_step),
 	KIND(new),
+	KIND(paths, .step = paths_step),
 	KIND(push, .step = push_step),
 	KIND(hrpush, .step = hrpush_step),
 	KIND(churn, .step = churn_arm),

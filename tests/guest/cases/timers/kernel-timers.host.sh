@@ -16,7 +16,7 @@ counted() {
 }
 
 open_view timers timers
-for name in periodic soft oneshot many old new hrpush churn; do
+for name in periodic soft oneshot many old new hrpush churn paths; do
 	counted $name hrtimer ${name}_fire
 done
 for name in wheel deferrable push wheelchurn; do

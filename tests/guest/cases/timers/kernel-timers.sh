@@ -9,7 +9,7 @@
 load pwrtrace
 load culprit
 capture timers 'start_timers 8000 periodic soft oneshot wheel deferrable work left old push hrpush \
-		churn wheelchurn msleeper usleeper timeout
+		churn wheelchurn msleeper usleeper timeout paths
 	start_timers 200000 many
 	sleep 1.5
 	stop_timers'
