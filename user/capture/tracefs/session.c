@@ -143,6 +143,8 @@ static void interrupt_each_cpu(const struct trace_header *header)
 		if (fd >= 0)
 			close(fd);
 	}
+	/* Our own CPU needs no interrupt for that, so a sleep gives it its event. */
+	g_usleep(1);
 }
 
 static void scan_tasks(struct session *session)
