@@ -187,3 +187,11 @@ finds_pollers() {
 			total expiries ".owner == \"$name\"")" "$function $expiries"
 	done <"$1.counts"
 }
+
+# brief_sleeps_expired EXPIRIES SLEEPS. Linux 7.3 runs no timer whose time is up as it is armed.
+brief_sleeps_expired() {
+	local least=$2
+
+	[ "$KERNEL" != x86-7.3 ] || least=$(($2 * 99 / 100))
+	between "their expiries" "$1" "$least" "$2"
+}

@@ -112,6 +112,7 @@ static __named void toil_submit(struct work_struct *work)
 
 static __named void toil_send_all(void)
 {
+	doze();
 	toil_submit(&thread_work);
 	doze();
 	hrtimer_start(&timer, STEP_NS, HRTIMER_MODE_REL_PINNED_HARD);

@@ -17,9 +17,10 @@ timer_is true sleep clock_nanosleep late crowd_nap 4000
 
 open_view threads timers
 row='(.owner // "" | startswith("t-"))'
-equal "names, callers, expiries" \
-	"$(values owner "$row" | tr , '\n' | wc -l) $(values armed_by "$row") $(total expiries "$row")" \
-	'5000 crowd_nap 15000'
+equal "names, callers, arms" \
+	"$(values owner "$row" | tr , '\n' | wc -l) $(values armed_by "$row") $(total arms "$row")" \
+	'5000 crowd_nap 20000'
+brief_sleeps_expired "$(total expiries "$row")" 15000
 not_noted 'full|too fast'
 
 open_view threads storms

@@ -33,7 +33,8 @@ queued toil_in_kthread toil_send_all thread sh
 [[ $KERNEL =~ -(5\.10|6\.1)(-|$) ]] || queued toil_in_softirq toil_send_all thread sh
 equal "a driver's delayed work" "$(values source '.function == "bond_mii_monitor"')" '(its timer)'
 
-open_view senders wakeups
+# Work that was running as the capture began has no name. Attaching the tracepoints starts some.
+open_view senders wakeups --from 0.005
 # CPU 1 may happen to be awake for a few of the 20, here and below.
 between "wake-ups for work" "$(total count '.object == "toil_for_thread" and .owner == "sh"')" 15 20
 equal "rows that end at a worker" "$(count_rows \
