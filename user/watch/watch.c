@@ -9,6 +9,7 @@
 #include "base/child.h"
 #include "base/signals.h"
 #include "capture/record.h"
+#include "watch/boot_cpu.h"
 #include "watch/exporter.h"
 
 #define SAVING_SECONDS 300
@@ -252,8 +253,10 @@ static bool run_loop(struct watch *watch, GPtrArray *warnings, GError **error)
 	const struct watch_config *config = watch->config;
 	struct watch_state *state = &watch->state;
 	struct flight *flight = watch->flight;
+	struct boot_cpu_ban ban;
 	bool ok = true;
 
+	boot_cpu_ban_init(&ban);
 	if (config->metrics_path)
 		watch->exporter = exporter_new(config->metrics_path, flight,
 					       &config->policy.limits);
@@ -265,7 +268,10 @@ static bool run_loop(struct watch *watch, GPtrArray *warnings, GError **error)
 		bool is_due = false;
 
 		log_and_clear(watch, warnings);
+		if (would_raise_alarm(watch))
+			boot_cpu_ban_begin(&ban);
 		ok = flight_wait(flight, watch_state_next_poll_ns(state), &is_due, error);
+		boot_cpu_ban_end(&ban);
 		read_signals(watch);
 		if (ok && (is_due || state->is_asked || state->is_over))
 			ok = watch_state_poll(state, error);
