@@ -35,6 +35,7 @@ struct running_callback {
 struct pwr_suspend_attempt {
 	bool is_suspending;
 	bool has_slept;
+	bool lacks_timekeeping; /* steps then take the time of the one before */
 	ktime_t began;
 	u64 wakeups_before_round;
 	atomic_t clock_restarts;
@@ -72,7 +73,7 @@ static void write_step(struct pwr_cpu *cpu, const struct step *step)
 	const unsigned int words = PWR_WORDS(struct pwr_suspend_record) +
 				   DIV_ROUND_UP(name_bytes + driver_bytes + 2, sizeof(u64));
 	struct pwr_suspend_record *record;
-	u64 now = pwr_now();
+	u64 now = READ_ONCE(attempt->lacks_timekeeping) ? lane->time_ns : pwr_now();
 
 	if (!reserve(cpu, step, &now, words)) {
 		atomic_inc(&attempt->dropped);
@@ -180,6 +181,19 @@ static void end_attempt(void *data, struct step *step)
 	pwr_leave(flags);
 }
 
+/*
+ * A kernel that reads the TSC inline does not hold its clock still while timekeeping is suspended.
+ * The time after the sleep may then be ahead of what the clock is set to, and of every later step.
+ */
+static void follow_timekeeping(struct pwr_suspend_attempt *attempt, const char *action, int value,
+			       bool start)
+{
+	if (start && value != (int __force)PM_SUSPEND_TO_IDLE && !strcmp(action, "machine_suspend"))
+		WRITE_ONCE(attempt->lacks_timekeeping, true);
+	else if (!strcmp(action, start ? "dpm_resume_noirq" : "syscore_resume"))
+		WRITE_ONCE(attempt->lacks_timekeeping, false);
+}
+
 static void on_phase(void *data, const char *action, int value, bool start)
 {
 	struct pwr_suspend_attempt *attempt = attempt_of(data);
@@ -190,6 +204,7 @@ static void on_phase(void *data, const char *action, int value, bool start)
 	};
 	const bool is_first = start && !strcmp(action, "suspend_enter");
 
+	follow_timekeeping(attempt, action, value, start);
 	if (!strcmp(action, "timekeeping_freeze")) {
 		atomic_add(!start, &attempt->clock_restarts);
 		return;

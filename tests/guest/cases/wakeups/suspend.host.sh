@@ -27,6 +27,7 @@ open_view suspend suspends
 equal "the suspend to RAM" "$(values state) $(values outcome) $(values candidate)" "mem resumed true"
 matches "its cause" "$(values cause)" "$(cat clock) [(]rtc_cmos[)]"
 between "its sleep" "$(total slept_ns)" 1e9 "$away"
+between "its resuming" "$(total resuming_ns)" 1e6 "$away"
 
 open_view serial suspends
 if [ -e reports-irq ]; then
