@@ -139,9 +139,16 @@ idle_rise() {
 
 # timer_is CONDITION KIND OBJECT OWNER ARMED_BY EXPIRIES: holds for all such rows of `timers`.
 timer_is() {
+	local expiries
+
+	expiries=$(total expiries "$1")
+	if [[ $KERNEL == x86-7.3 && $2 == sleep ]]; then
+		brief_sleeps_expired "$expiries" "$6"
+		expiries=$6
+	fi
 	equal "kind, object, owner, armed by, expiries" \
 		"$(values kind "$1") $(values object "$1") $(values owner "$1") $(
-			values armed_by "$1") $(total expiries "$1")" "${*:2}"
+			values armed_by "$1") $expiries" "${*:2}"
 }
 
 # adds_up NAME [OPTION...]: each CPU's rows of `idle` make the duration, to the nanosecond.

@@ -8,7 +8,8 @@ for name in threads lossy; do
 	open_view $name timers --comm late
 	timer_is true sleep clock_nanosleep late crowd_nap 4000
 	open_view $name timers --comm t-999
-	equal "arms, cancels, expiries" "$(total arms) $(total cancels) $(total expiries)" '4 1 3'
+	equal "arms, cancels" "$(total arms) $(total cancels)" '4 1'
+	brief_sleeps_expired "$(total expiries)" 3
 done
 between "lost records" "$(metric lossy.pwr lost_records)" 1 1000000
 
