@@ -39,7 +39,7 @@ capture import analysis
 	analysis/passes/culprits
 report
 	report/formats
-	report/views report/annotate report/suspends report/topdown
+	report/views report/annotate report/energy report/suspends report/topdown
 	report/diff report/export
 	report/html
 watch top
