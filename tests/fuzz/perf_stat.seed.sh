@@ -20,3 +20,6 @@ printf '%s\n' 'core,cpus,retiring,bad speculation,%  tma_frontend_bound,' 'S0-C0
 printf '%s\n' '5,,cpu_core/cycles/,9,100.00,,' ',9,100.00,,,,TopdownL1 (cpu_core)' \
 	',,,,,40.0,%  tma_backend_bound,bad' ',9,49.00,,,20.0,%  tma_dram_bound' >group
 printf '%s\n' '{"unit" : "retiring"}' '{"metric-value" : "30.0"}' '{"%  tma_retiring" : "30.0"}' >json-table
+printf '%s\n' 'Performance counter statistics:' '  3,000  cpu-cycles  # 1.0 GHz  (50%)' \
+	'  main  40  41  3  4.500000(ms)  task-clock  # 0.1 cpus used' '2,instructions,1.0,/sec,(100%),' \
+	'Total test time: 1.000000 seconds.' >simpleperf

@@ -51,6 +51,7 @@ struct stat_line {
 	GArray *figures; /* of struct stat_figure, or NULL */
 	double time; /* of its interval's end, or 0 */
 	bool is_summary; /* of the intervals */
+	bool is_simpleperf; /* a heading is */
 	const char *where; /* its CPU, core, socket or thread; NULL for all. Strings are interned */
 	u32 cpu; /* or NO_CPU */
 	const char *cgroup; /* or NULL */

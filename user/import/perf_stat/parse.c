@@ -5,6 +5,7 @@
 #include "import/perf_stat/figure.h"
 #include "import/perf_stat/json.h"
 #include "import/perf_stat/pattern.h"
+#include "import/perf_stat/simpleperf.h"
 
 #define SEPARATOR "[" SEPARATORS "\\s]"
 #define EXCERPT_BYTES 60
@@ -54,6 +55,7 @@ static struct pattern row_end_pattern = { "(?:\\d[.,]\\d+%?|[" SEPARATORS "}])\\
 struct stat_parser {
 	struct stat_object object;
 	struct metric_table table;
+	struct simpleperf_parser simpleperf;
 	bool follows_heading;
 	u64 nr_lines;
 	GString *figures[2]; /* the last line with counts or a row, and the one before it */
@@ -236,8 +238,11 @@ static void parse_text(struct stat_parser *parser, char *margin, struct stat_lin
 	text.start = after_quoting(margin);
 	if (parse_frame(text.start, line)) {
 		metric_table_end(&parser->table);
+		parser->simpleperf.is_in_table = false;
 		return;
 	}
+	if (simpleperf_parse(&parser->simpleperf, text.start, line))
+		return;
 	parse_prefix(&text, line);
 	parse_body(parser, &text, line);
 	find_unread_count(&text, line);

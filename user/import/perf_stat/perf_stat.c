@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Imports the counts and metrics that `perf stat` printed. */
+/* Imports the counts and metrics that `perf stat` or `simpleperf stat` printed. */
 #include <math.h>
 
 #include "import/importer.h"
@@ -7,6 +7,7 @@
 #include "import/perf_stat/parse.h"
 #include "import/perf_stat/pattern.h"
 #include "import/perf_stat/runs.h"
+#include "import/perf_stat/simpleperf.h"
 #include "model/event_spelling.h"
 #include "model/model_guess.h"
 #include "model/topdown_names.h"
@@ -152,9 +153,24 @@ static void write_inferred_model(const struct stat_run *run, const char *revisio
 		writer_note(writer, "%s", (const char *)notes->pdata[i]);
 }
 
+static void note_simpleperf(const struct stat_run *run, struct writer *writer)
+{
+	writer_note(
+		writer,
+		"simpleperf does not scale its counts, and may not show that events took turns on the counters. If they did, counts are too low and their ratios are rough.");
+	if (!run->is_over)
+		writer_note(
+			writer,
+			"The output ends before the line 'Total test time', so it may be cut short, and lack counts.");
+	else if (!run->elapsed)
+		writer_note(
+			writer,
+			"The duration is unknown: simpleperf does not say whether a later table counts from the start, or from the table before.");
+}
+
 static void write_facts(const struct stat_run *run, const char *revision, struct writer *writer)
 {
-	writer_property(writer, "source", "perf stat");
+	writer_property(writer, "source", run->is_simpleperf ? "simpleperf stat" : "perf stat");
 	if (run->target)
 		writer_property(writer, PROPERTY_COUNTED, "%s",
 				g_str_has_prefix(run->target, "'" COUNTED_SYSTEM_WIDE "'") ?
@@ -166,7 +182,9 @@ static void write_facts(const struct stat_run *run, const char *revision, struct
 		writer_property(writer, PROPERTY_CPU_REVISION, "%s", revision);
 	for (guint i = 0; i < run->notes->len; i++)
 		writer_note(writer, "%s", (const char *)run->notes->pdata[i]);
-	if (run->target && !run->is_over && !run->time)
+	if (run->is_simpleperf)
+		note_simpleperf(run, writer);
+	else if (run->target && !run->is_over && !run->time)
 		writer_note(
 			writer,
 			"The output ends before perf's line 'time elapsed', so it may be cut short, and lack counts.");
@@ -195,6 +213,8 @@ static bool import_counts(struct import_source *source, struct writer *writer, G
 	run = stat_read_run(source, error);
 	if (!run)
 		return false;
+	if (run->is_simpleperf)
+		simpleperf_judge_shares(run->counts);
 	find_groups(run->counts);
 	if (!import_check_span(source->name, duration_of(run), write_header(run, writer), error))
 		return false;
@@ -219,7 +239,8 @@ static bool has_telling_figure(const struct stat_line *line)
 
 static bool is_unmistakable(const struct stat_line *line)
 {
-	return line->kind == STAT_HEADING || line->kind == STAT_ELAPSED;
+	/* Other programs print simpleperf's heading too. */
+	return (line->kind == STAT_HEADING && !line->is_simpleperf) || line->kind == STAT_ELAPSED;
 }
 
 /* Weaker signs count only near the top: a trace or a page has all kinds of lines. */

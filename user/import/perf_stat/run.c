@@ -218,6 +218,7 @@ void stat_run_add(struct stat_run *run, const struct stat_line *line)
 	case STAT_HEADING:
 		become_sure(run, STAT_PLAIN);
 		run->target = line->text;
+		run->is_simpleperf = line->is_simpleperf;
 		break;
 	case STAT_ELAPSED:
 		run->elapsed = line->value;

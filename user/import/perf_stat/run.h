@@ -13,6 +13,7 @@ typedef struct stat_run {
 	GArray *figures; /* of struct printed_figure, once it is finished */
 	const char *target, *cgroup;
 	double time, elapsed;
+	bool is_simpleperf;
 	bool has_parts; /* it is by interval, CPU or thread */
 	u64 nr_misfits, first_misfit; /* rows that were left out, and the line of the first */
 	GPtrArray *notes; /* constant sentences on what else was left out */
