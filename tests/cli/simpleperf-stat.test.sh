@@ -26,7 +26,10 @@ test_plain_and_csv_give_the_same() {
 	printf '%s\r\n' 'Performance counter statistics,' '6000000,cpu-cycles,1.333333,GHz,' \
 		'2000000,instructions,3.000000,cycles per instruction,' \
 		'4.500000(ms),task-clock,0.001800,cpus used,' 'Total test time,2.500000,seconds,' >csv.txt
-	for file in plain.txt csv.txt; do
+	tr , ';' <csv.txt >semicolons.txt
+	tr , '\t' <csv.txt >tabs.txt
+	sed 's/,/, /g; s/^/,/' <csv.txt >spaced.txt
+	for file in plain.txt csv.txt semicolons.txt tabs.txt spaced.txt; do
 		expect_table "$counts" <$file
 		expect_stderr 'simpleperf does not scale'
 		expect_eq "$(metric stat.pwr duration_ns) $(metric stat.pwr cpi)" '2500000000 3'
@@ -77,6 +80,11 @@ test_a_later_interval_has_no_duration() {
 test_damage_is_named() {
 	table 1.000000 '  100  cpu-cycles  # 1.0 GHz' '  1.2M  instructions  # 1.0 M/sec' >short.txt
 	expect_error "short.txt:4: cannot read '1.2M" pwrread import short.txt -o stat.pwr
+	table 1.000000 '100,cpu-cycles,1.0,GHz,' 'n/a,branch-misses,1.0,M/sec,' >absent.txt
+	expect_error "absent.txt:4: cannot read 'n/a" pwrread import absent.txt -o stat.pwr
+	table 1.000000 'cpu-cycles(tid 4, cpu 0): count 100, time_enabled 9, time running 9, id 1' \
+		'cpu-cycles,tid,4,cpu,0,count,100,time_enabled,9,time running,9,id,1,' \
+		'  100  cpu-cycles  # 1.0 GHz' | expect_table 'cpu-cycles=100@100'
 	table 1.000000 '  100  cpu-cycles  # 1.0 GHz' | head -n 3 | expect_table 'cpu-cycles=100@100'
 	expect_stderr 'may be cut short'
 }

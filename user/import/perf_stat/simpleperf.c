@@ -12,13 +12,19 @@
 /* --per-thread puts a name, a pid and a tid first, and --per-core a CPU. */
 #define ROW(gap, digits)                                                                         \
 	"^(?:.{0,32}?" gap "\\d+" gap "(?<tid>\\d+)" gap ")?\?(?:(?<cpu>\\d+)" gap ")?(?<count>" \
-	"\\d+\\.\\d+(?=\\(ms\\))|" digits ")(?<ms>\\(ms\\))?" gap "(?<event>[a-z][^\\s,]*)"
+	"\\d+\\.\\d+(?=\\(ms\\))|" digits ")(?<ms>\\(ms\\))?" gap "(?<event>[a-z][^\\s,;]*)"
+/* A spreadsheet may have changed the commas. */
+#define CSV_GAP " *[,;\\t] *"
 
-static struct pattern heading_pattern = { "^Performance counter statistics[:,]*$" };
-static struct pattern end_pattern = { "^Total test time[:,]\\s*(?<seconds>\\d+\\.\\d+)" };
+static struct pattern heading_pattern = { "^Performance counter statistics[:,;\\s]*$" };
+static struct pattern end_pattern = { "^Total test time[:,;\\s]+(?<seconds>\\d+\\.\\d+)" };
 static struct pattern plain_pattern = { ROW("\\s+", "\\d[\\d,]*") "\\s+#" };
-static struct pattern csv_pattern = { ROW(",", "\\d+") "," };
+static struct pattern csv_pattern = { ROW(CSV_GAP, "\\d+") "(?:" CSV_GAP "|$)" };
 static struct pattern share_pattern = { "\\((?<share>\\d+)%\\)[\\s,]*(?:\\(generated\\),*)?$" };
+/* What must have been meant as a row. The lines of --verbose are not. */
+static struct pattern like_row_pattern = {
+	"^(?!#|.*time_enabled)(?:\\d|.*(?:#|[,;\\t][a-z]+-[a-z]))"
+};
 
 static void set_place(const GMatchInfo *row, struct stat_line *line)
 {
@@ -64,8 +70,11 @@ static void end_table(struct simpleperf_parser *parser, double seconds, struct s
 
 bool simpleperf_parse(struct simpleperf_parser *parser, const char *text, struct stat_line *line)
 {
-	g_autoptr(GMatchInfo) end = parser->is_in_table ? pattern_match(&end_pattern, text) : NULL;
+	g_autoptr(GMatchInfo) end = NULL;
 
+	text += strspn(text, ",; \t");
+	if (parser->is_in_table)
+		end = pattern_match(&end_pattern, text);
 	if (pattern_fits(&heading_pattern, text)) {
 		parser->is_in_table = true;
 		line->kind = STAT_HEADING;
@@ -75,7 +84,7 @@ bool simpleperf_parse(struct simpleperf_parser *parser, const char *text, struct
 	} else if (end) {
 		end_table(parser, decimal(match_interned(end, "seconds")), line);
 	} else if (*text != '#' && !parse_row(text, line) &&
-		   (g_ascii_isdigit(*text) || strchr(text, '#'))) {
+		   pattern_fits(&like_row_pattern, text)) {
 		line->kind = STAT_MALFORMED;
 	}
 	return true;
