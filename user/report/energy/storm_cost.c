@@ -31,17 +31,14 @@ static double storm_joules(const struct analysis *analysis, const struct storm *
 		callbacks = MAX(callbacks, domain->prices.joules_per[USE_BUSY] *
 						   (double)storm->amounts.callback_ns /
 						   NSEC_PER_SEC);
-		for (guint j = 0; j < accounts->len; j++) {
-			const struct account *account = accounts->pdata[j];
-
-			if (is_of_storm(account->cause, storm))
-				joules += energy_charged(analysis, account, i);
-		}
 	}
 	for (guint j = 0; j < accounts->len; j++) {
 		const struct account *account = accounts->pdata[j];
 
-		wakeups += is_of_storm(account->cause, storm) ? (double)account->wakeups : 0;
+		if (!is_of_storm(account->cause, storm))
+			continue;
+		joules += energy_charged_in_total(analysis, account);
+		wakeups += (double)account->wakeups;
 	}
 	return MAX(callbacks, wakeups > own_wakeups ? joules * own_wakeups / wakeups : joules);
 }

@@ -9,16 +9,6 @@
 
 #define SUMMARY_CONSUMERS 4
 
-static double charged_in_all(const struct analysis *analysis, const struct account *account)
-{
-	double joules = 0;
-
-	for (u32 i = 0; i < energy_nr_domains(analysis); i++)
-		if (energy_domain_at(analysis, i)->is_counted)
-			joules += energy_charged(analysis, account, i);
-	return joules;
-}
-
 static double command_joules(const struct analysis *analysis)
 {
 	const GPtrArray *accounts = energy_accounts(analysis);
@@ -28,7 +18,7 @@ static double command_joules(const struct analysis *analysis)
 		const struct account *account = accounts->pdata[i];
 
 		if (account->thread && account->thread->in_command)
-			joules += charged_in_all(analysis, account);
+			joules += energy_charged_in_total(analysis, account);
 	}
 	return joules;
 }

@@ -32,6 +32,16 @@ struct energy_total energy_total(const struct analysis *analysis)
 	return total;
 }
 
+double energy_charged_in_total(const struct analysis *analysis, const struct account *account)
+{
+	double joules = 0;
+
+	for (u32 i = 0; i < energy_nr_domains(analysis); i++)
+		if (energy_domain_at(analysis, i)->is_counted)
+			joules += energy_charged(analysis, account, i);
+	return joules;
+}
+
 u32 energy_many_rails(const struct analysis *analysis)
 {
 	u32 count = 0;

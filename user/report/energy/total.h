@@ -45,6 +45,8 @@ static inline u32 energy_nr_domains(const struct analysis *analysis)
 }
 
 struct energy_total energy_total(const struct analysis *analysis);
+/* The account's joules, over the counted domains. */
+double energy_charged_in_total(const struct analysis *analysis, const struct account *account);
 /* Such as "measured (package-0 + package-1)", to be freed. */
 char *energy_describe_total(const struct analysis *analysis);
 /* Why there is no total, as the end of a sentence. */
