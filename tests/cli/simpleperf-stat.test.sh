@@ -43,6 +43,8 @@ test_counts_are_scaled_to_the_highest_share() {
 	expect_eq "$(metric stat.pwr cpi)" 3
 	pwrread report stat.pwr --view counts >whole.txt
 	expect_no_match whole.txt '≥|>='
+	table 1.000000 '3000;cpu-cycles;1.0;GHz;(50%);' '2000;instructions;2.0;K/sec;(100%);' |
+		expect_table 'cpu-cycles=6000@50 instructions=2000@100'
 
 	table 1.000000 '  3,000  cpu-cycles     # 1.0 GHz  (12%)' \
 		'  2,000  instructions   # 2.0 K/sec  (13%)' |

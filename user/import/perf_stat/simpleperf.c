@@ -20,7 +20,7 @@ static struct pattern heading_pattern = { "^Performance counter statistics[:,;\\
 static struct pattern end_pattern = { "^Total test time[:,;\\s]+(?<seconds>\\d+\\.\\d+)" };
 static struct pattern plain_pattern = { ROW("\\s+", "\\d[\\d,]*") "\\s+#" };
 static struct pattern csv_pattern = { ROW(CSV_GAP, "\\d+") "(?:" CSV_GAP "|$)" };
-static struct pattern share_pattern = { "\\((?<share>\\d+)%\\)[\\s,]*(?:\\(generated\\),*)?$" };
+static struct pattern share_pattern = { "\\((?<share>\\d+)%\\)[\\s,;]*(?:\\(generated\\)[,;]*)?$" };
 /* What must have been meant as a row. The lines of --verbose are not. */
 static struct pattern like_row_pattern = {
 	"^(?!#|.*time_enabled)(?:\\d|.*(?:#|[,;\\t][a-z]+-[a-z]))"
